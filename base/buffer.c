@@ -1,0 +1,92 @@
+#include "base/buffer.h"
+
+#include <stdio.h>
+
+#include "base/vector.h"
+
+char *buffer_extend(struct buffer *buffer, size_t size)
+{
+	if (buffer->failed)
+		return NULL;
+	if (buffer->capacity - buffer->size <= size &&
+	    (size > SIZE_MAX / 2 ||
+	     !vector_grow(&buffer->data, &buffer->capacity, buffer->size, MAX(size + 1, 128), 1))) {
+		buffer->failed = true;
+		return NULL;
+	}
+	buffer->size += size;
+	buffer->data[buffer->size] = '\0';
+	return buffer->data + buffer->size - size;
+}
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
+{
+	char *room = buffer_extend(buffer, size);
+
+	if (room && size)
+		memcpy(room, bytes, size);
+}
+
+void buffer_fill(struct buffer *buffer, char byte, size_t count)
+{
+	char *room = buffer_extend(buffer, count);
+
+	if (room)
+		memset(room, byte, count);
+}
+
+void buffer_puts(struct buffer *buffer, const char *text)
+{
+	buffer_append(buffer, text, strlen(text));
+}
+
+void buffer_putc(struct buffer *buffer, char byte)
+{
+	buffer_append(buffer, &byte, 1);
+}
+
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+{
+	char small[256];
+	va_list again;
+
+	va_copy(again, arguments);
+	int length = vsnprintf(small, sizeof(small), format, arguments);
+	char *room = length < 0 ? NULL : buffer_extend(buffer, (size_t)length);
+
+	if (!room)
+		buffer->failed = true;
+	else if ((size_t)length < sizeof(small))
+		memcpy(room, small, (size_t)length);
+	else
+		vsnprintf(room, (size_t)length + 1, format, again);
+	va_end(again);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	buffer_vprintf(buffer, format, arguments);
+	va_end(arguments);
+}
+
+void buffer_truncate(struct buffer *buffer, size_t size)
+{
+	if (size >= buffer->size)
+		return;
+	buffer->size = size;
+	buffer->data[size] = '\0';
+}
+
+const char *buffer_text(const struct buffer *buffer)
+{
+	return buffer->data ?: "";
+}
+
+void buffer_deinit(struct buffer *buffer)
+{
+	free(buffer->data);
+	*buffer = (struct buffer){ 0 };
+}

@@ -1,0 +1,24 @@
+/* Whole files and folders, for the programs. Errors name the path. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum overwrite {
+	KEEP_EXISTING,
+	REPLACE_EXISTING,
+};
+
+/* Appends the file to `out`. Refuses one of more than `limit` bytes. */
+MUST_USE struct symrig_error *disk_read(const char *path, size_t limit, struct buffer *out);
+/* The file appears whole or not at all. */
+MUST_USE struct symrig_error *disk_write(const char *path, const void *data, size_t size,
+					 enum overwrite overwrite);
+/* Like mkdir -p. */
+MUST_USE struct symrig_error *disk_make_folders(const char *path);
+/* A new folder under $TMPDIR or /tmp. The caller frees the path. */
+MUST_USE struct symrig_error *disk_make_scratch(char **path);
+/* Like rm -rf. It follows no links. */
+void disk_remove_tree(const char *path);
+bool disk_exists(const char *path);
+bool disk_is_folder(const char *path);

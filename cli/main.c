@@ -1,0 +1,50 @@
+/* The symrig command: finds the subcommand and runs it. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "regress/commands/command.h"
+
+static const struct command *const commands[] = {
+	NULL,
+};
+
+static void print_usage(FILE *stream)
+{
+	fputs("usage: symrig COMMAND [OPTION]...\n\n"
+	      "Tests and fuzzes symbol resolution in perf and other perf.data readers.\n\n",
+	      stream);
+	for (const struct command *const *command = commands; *command; command++)
+		fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
+	fputs("\n'symrig COMMAND --help' lists a command's options.\n", stream);
+}
+
+static enum exit_code dispatch(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_BAD_INPUT;
+	}
+	if (text_is(argv[1], "--help") || text_is(argv[1], "-h") || text_is(argv[1], "help")) {
+		print_usage(stdout);
+		return EXIT_ALL_GOOD;
+	}
+	if (text_is(argv[1], "--version")) {
+		puts(PACKAGE_STRING);
+		return EXIT_ALL_GOOD;
+	}
+	for (const struct command *const *command = commands; *command; command++)
+		if (text_is(argv[1], (*command)->name))
+			return (*command)->run(argc - 1, argv + 1);
+	command_note("unknown command '%s'\n  see 'symrig --help'", argv[1]);
+	return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+	enum exit_code code = dispatch(argc, argv);
+
+	/* A full disk must not pass for a short result. */
+	if (fflush(stdout) != 0 || ferror(stdout))
+		code = command_failed(error_from_errno(errno ?: EIO, "standard output"));
+	return (int)code;
+}

@@ -1,0 +1,46 @@
+AC_PREREQ([2.69])
+AC_INIT([symrig], [1.0.0])
+AC_CONFIG_SRCDIR([cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+LT_INIT([disable-static])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the Debian package pkgconf])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the Debian package pkgconf])])
+
+SYMRIG_REQUIRE([ELF], [libelf], [libelf-dev])
+SYMRIG_REQUIRE([JANSSON], [jansson], [libjansson-dev])
+SYMRIG_OPTIONAL_MODULE([zlib], [ZLIB], [zlib1g-dev], [.ko.gz modules], [zlib])
+SYMRIG_OPTIONAL_MODULE([lzma], [LZMA], [liblzma-dev], [.ko.xz modules and MiniDebugInfo], [liblzma])
+SYMRIG_OPTIONAL_MODULE([zstd], [ZSTD], [libzstd-dev], [compressed recordings and .ko.zst modules], [libzstd])
+SYMRIG_OPTIONAL([libiberty], [LIBIBERTY], [libiberty-dev], [C++ and Rust demangling],
+	[AC_CHECK_HEADER([libiberty/demangle.h],
+		[AC_CHECK_LIB([iberty], [rust_demangle_callback], [have_libiberty=yes LIBIBERTY_LIBS=-liberty])])])
+AC_SUBST([LIBIBERTY_LIBS])
+
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
+	[have_check=no
+	AC_MSG_WARN([make check will not work: install the Debian package check])])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings fatal])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+	[AC_SUBST([SANITIZER_FLAGS],
+		["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+# automake takes no wildcard in TESTS, but leaves a substitution for make to expand.
+AC_SUBST([CATALOGUE_TESTS], ['$(catalogue)'])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

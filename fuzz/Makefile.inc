@@ -1,0 +1,1 @@
+libhunt_la_SOURCES =
