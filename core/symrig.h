@@ -1,0 +1,248 @@
+/*
+ * libsymrig names the frames of a perf.data recording, and says how far each name can be trusted.
+ *
+ *	struct symrig_options options = { .size = sizeof(options), .input = "perf.data" };
+ *	symrig_recording_open(&options, &recording);
+ *	while (!symrig_recording_next(recording, &sample) && sample)
+ *		for (size_t depth = 0; depth < sample->frame_count; depth++)
+ *			symrig_recording_frame(recording, depth, &frame);
+ *	symrig_recording_close(recording);
+ *
+ * A fallible function returns an error, NULL on success, and gives its result through its last
+ * parameter. The library has no global state, never prints and never exits. One thread at a time
+ * may use a recording; different recordings are independent.
+ *
+ * Compatibility: the library allocates every structure but the options, and later releases may
+ * append fields to them, so never copy one or take its size. Enumerations may gain values.
+ *
+ * Names and paths are bytes from the input. Escape them before they reach a terminal.
+ */
+#ifndef SYMRIG_H
+#define SYMRIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* The release of the library, such as "1.0.0". */
+const char *symrig_version(void);
+
+/* Errors */
+
+struct symrig_error;
+
+enum symrig_error_code {
+	SYMRIG_ERROR_NO_MEMORY,
+	SYMRIG_ERROR_NOT_FOUND,
+	SYMRIG_ERROR_SYSTEM,
+	SYMRIG_ERROR_INVALID,
+	SYMRIG_ERROR_TRUNCATED,
+	SYMRIG_ERROR_UNSUPPORTED,
+	SYMRIG_ERROR_LIMIT,
+};
+
+enum symrig_error_code symrig_error_code(const struct symrig_error *error);
+/* Names the file, the place in it and the cause. */
+const char *symrig_error_message(const struct symrig_error *error);
+/* Like every destroy and close function here, it accepts NULL. */
+void symrig_error_destroy(struct symrig_error *error);
+
+/* Files: a tree in memory that stands in for the disk, so that resolving makes no system call. */
+
+struct symrig_files;
+
+struct symrig_error *symrig_files_create(struct symrig_files **files);
+void symrig_files_destroy(struct symrig_files *files);
+/*
+ * Folders exist as far as paths imply them, and a relative path starts at "/". The path is copied.
+ * `data` is borrowed, and must stay unchanged until the files are destroyed.
+ */
+struct symrig_error *symrig_files_add(struct symrig_files *files, const char *path,
+				      const void *data, size_t size);
+/* A symbolic link. */
+struct symrig_error *symrig_files_add_link(struct symrig_files *files, const char *path,
+					   const char *target);
+/* Gives an added file the identity that MMAP2 records are compared with. */
+struct symrig_error *symrig_files_set_inode(struct symrig_files *files, const char *path,
+					    uint32_t major, uint32_t minor, uint64_t inode);
+
+/* Recordings */
+
+/* Zero it and set `size`. A field that this release doesn't know must be zero. */
+struct symrig_options {
+	size_t size;		    /* sizeof(struct symrig_options) */
+	struct symrig_files *files; /* NULL is the disk; must outlive the recording */
+
+	/* These five are perf's -i, --symfs, --kallsyms, --vmlinux and --buildid-dir. */
+	const char *input; /* a file or a folder; NULL is "perf.data", "-" is standard input */
+	const char *symfs;
+	const char *kallsyms;
+	const char *vmlinux;
+	const char *buildid_dir; /* NULL is SYMFS/.debug, or on the disk $HOME/.debug */
+
+	/* Gets each warning once, as one line. May be NULL. */
+	void (*warn)(void *context, const char *message);
+	void *context;
+
+	uint64_t flags; /* of enum symrig_flag */
+};
+
+enum symrig_flag {
+	SYMRIG_NO_DEMANGLE = 1 << 0,
+	SYMRIG_NO_CALLCHAINS = 1 << 1, /* every sample has one frame */
+};
+
+struct symrig_sample {
+	uint64_t number; /* in time order, ties in file order, from 0 */
+	uint64_t time;	 /* in nanoseconds; 0 if the recording has none */
+	uint64_t period;
+	int32_t pid, tid;
+	const char *comm;   /* the thread's name, or NULL */
+	const char *event;  /* or NULL */
+	size_t frame_count; /* at least 1: frame 0 is the sampled ip */
+};
+
+enum symrig_status {
+	/* These two come with a name. */
+	SYMRIG_VERIFIED,   /* the source's build-id matches the recorded one */
+	SYMRIG_UNVERIFIED, /* nothing to check the source with */
+
+	SYMRIG_NO_MAP,		  /* nothing was mapped at the address */
+	SYMRIG_NO_FILE,		  /* no source was found */
+	SYMRIG_BUILD_ID_MISMATCH, /* only other builds were found */
+	SYMRIG_NO_SYMBOL,	  /* the source has no symbol at the address */
+	SYMRIG_UNTRUSTED,	  /* nothing ties the source that was found to the recording */
+	SYMRIG_STALE,	 /* the source is of another boot, or of another load of the module */
+	SYMRIG_BAD_FILE, /* the source is damaged, hides its addresses, or needs a missing library
+			  */
+	SYMRIG_GUEST,	 /* the address is a guest's or the hypervisor's */
+};
+
+/* "verified", "no-map", "build-id-mismatch" and so on. */
+const char *symrig_status_name(enum symrig_status status);
+
+/* Whose address space an ip is in. */
+enum symrig_space {
+	SYMRIG_SPACE_USER,
+	SYMRIG_SPACE_KERNEL,
+	SYMRIG_SPACE_GUEST,
+};
+
+/* The strings live until the recording is closed, so their addresses can serve as keys. */
+struct symrig_frame {
+	uint64_t ip; /* as recorded; a return address is looked up at ip - 1 */
+	enum symrig_space space;
+	enum symrig_status status;
+	const char
+		*dso; /* a path, "[kernel.kallsyms]", "[module]", "[vdso]"...; NULL if unmapped */
+	const char *symbol;	/* demangled unless that is turned off; NULL if there is no name */
+	const char *raw_symbol; /* as the source spells it */
+	uint64_t offset;	/* of ip from the symbol's start */
+	uint64_t addr;		/* what objdump and addr2line call ip, if `has_addr` */
+	bool has_addr;
+};
+
+struct symrig_recording;
+
+/* The options and their strings are copied. */
+struct symrig_error *symrig_recording_open(const struct symrig_options *options,
+					   struct symrig_recording **recording);
+void symrig_recording_close(struct symrig_recording *recording);
+
+/*
+ * Moves to the next sample, which is valid until the next call, and is NULL at the end. A
+ * recording that was cut off gives every complete sample, and then an error.
+ */
+struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
+					   const struct symrig_sample **sample);
+
+/*
+ * Resolves one frame of the current sample. Sources are loaded on first use, so a frame that is
+ * not asked for costs nothing, and no answer depends on which others were asked for. A missing or
+ * damaged source is a status, not an error. The frame is valid until the next call with this
+ * recording.
+ */
+struct symrig_error *symrig_recording_frame(struct symrig_recording *recording, size_t depth,
+					    const struct symrig_frame **frame);
+
+/* Each raw name of the frame's symbol, from index 0, which is `raw_symbol`; NULL after the last. */
+const char *symrig_frame_alias(const struct symrig_frame *frame, size_t index);
+
+/* How much of the input has been read. `total` is 0 for a pipe. */
+void symrig_recording_progress(const struct symrig_recording *recording, uint64_t *bytes,
+			       uint64_t *total);
+
+/* Explanations: why a frame got its answer. */
+
+/* A mapping, as the record that made it states it. */
+struct symrig_mapping {
+	const char *record;	/* "MMAP", "MMAP2" or "KSYMBOL" */
+	uint64_t record_offset; /* where the record is in its file */
+	uint64_t time;
+	int32_t pid; /* -1 for the kernel */
+	uint64_t start, size, pgoff;
+	const char *name;
+	const char *build_id; /* in hex, from the record or the header; NULL if none was recorded */
+	uint64_t inode;	      /* 0 if none was recorded */
+};
+
+enum symrig_source_kind {
+	SYMRIG_SOURCE_ELF, /* a program, library, vdso, module or vmlinux */
+	SYMRIG_SOURCE_DEBUG_FILE,
+	SYMRIG_SOURCE_KALLSYMS,
+	SYMRIG_SOURCE_MODULE_LIST, /* a copy of /proc/modules */
+	SYMRIG_SOURCE_KCORE,
+	SYMRIG_SOURCE_PERF_MAP,
+	SYMRIG_SOURCE_JITDUMP,
+};
+
+enum symrig_outcome {
+	SYMRIG_SOURCE_TAKEN,
+	SYMRIG_SOURCE_ABSENT,
+	SYMRIG_SOURCE_REFUSED,
+};
+
+/* A place that was looked at. */
+struct symrig_source {
+	enum symrig_source_kind kind;
+	enum symrig_outcome outcome;
+	const char *path;
+	const char *reason;   /* why it was taken or refused; NULL if it is absent */
+	const char *build_id; /* the file's own, in hex, or NULL */
+};
+
+/* One line of the arithmetic from the ip to the symbol. */
+struct symrig_step {
+	uint64_t value;
+	const char *meaning; /* "file offset" */
+	const char *formula; /* "ip - start 0x401000 + pgoff 0x1000", or NULL */
+};
+
+struct symrig_explanation {
+	const struct symrig_frame *frame;
+	const struct symrig_mapping *mapping;	    /* NULL if no record covers the address */
+	const struct symrig_source *const *sources; /* in the order tried; ends with NULL */
+	const struct symrig_source *named_by;	    /* the one that holds the symbol, or NULL */
+	const struct symrig_step *const *steps;	    /* ends with NULL */
+	uint64_t symbol_start, symbol_size;	    /* in the addresses of `named_by` */
+	const uint8_t *code;			    /* the bytes at ip, if `code_size` is not 0 */
+	size_t code_size;
+	const struct symrig_source *code_from;
+	const char *advice; /* what to supply if there is no name, or NULL */
+};
+
+/* Explains one frame of the current sample. Destroy the result before closing the recording. */
+struct symrig_error *symrig_recording_explain(struct symrig_recording *recording, size_t depth,
+					      struct symrig_explanation **explanation);
+void symrig_explanation_destroy(struct symrig_explanation *explanation);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
