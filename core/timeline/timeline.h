@@ -1,0 +1,38 @@
+/*
+ * Address spaces over time. Apply a recording's records in time order, and between them ask what
+ * is mapped where. It knows nothing of symbols, and neither a sample nor a question changes any
+ * later answer.
+ */
+#pragma once
+
+#include "core/timeline/mapping.h"
+
+struct timeline;
+
+typedef VECTOR(struct mapping *) mapping_list;
+
+MUST_USE struct symrig_error *timeline_create(struct timeline **timeline);
+void timeline_destroy(struct timeline *timeline);
+DEFINE_OWNED(struct timeline, timeline_destroy)
+
+/* Takes any record, and copies what it keeps. Fails only if memory runs out. */
+MUST_USE struct symrig_error *timeline_apply(struct timeline *timeline,
+					     const struct record *record);
+
+/*
+ * What holds `address` in the address space of one of the sample's frames, or NULL. The frame's
+ * mode picks the space: a guest's or a hypervisor's frame never gets a mapping of the host.
+ */
+struct mapping *timeline_find(struct timeline *timeline, const struct record *sample,
+			      const struct sample_frame *frame, uint64_t address);
+/* The thread's name now, or NULL. It lives as long as the timeline. */
+const char *timeline_comm(struct timeline *timeline, int32_t pid, int32_t tid);
+
+/* The host's kernel image, or NULL. Its recorded bounds often leave out some of its code. */
+struct mapping *timeline_kernel(const struct timeline *timeline);
+/* The host's modules now, by address. */
+const mapping_list *timeline_modules(const struct timeline *timeline);
+/* The first file that the process mapped as code since it began: its program. Or NULL. */
+struct mapping *timeline_program(struct timeline *timeline, int32_t pid);
+/* The jit-PID.dump that the process, or one that it was forked from, mapped last. Or NULL. */
+struct mapping *timeline_jitdump(struct timeline *timeline, int32_t pid);
