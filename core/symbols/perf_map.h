@@ -1,0 +1,11 @@
+/*
+ * /tmp/perf-PID.map: "START SIZE NAME" for each piece of jitted code. It has no timestamps, so
+ * where lines overlap, the later one wins.
+ */
+#pragma once
+
+#include "core/symbols/table.h"
+
+/* Keeps no pointer to `data`. Errors name the line. */
+MUST_USE struct symrig_error *perf_map_parse(const void *data, size_t size,
+					     struct symbol_table **out);
