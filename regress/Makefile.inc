@@ -3,3 +3,8 @@ libregress_la_SOURCES =
 
 libregress_la_SOURCES += regress/commands/command.c regress/commands/command.h
 libregress_la_SOURCES += regress/commands/progress.c regress/commands/progress.h
+libregress_la_SOURCES += regress/process/child.c regress/process/child.h
+libregress_la_SOURCES += regress/process/interrupt.c regress/process/interrupt.h
+libregress_la_SOURCES += regress/process/parallel.c regress/process/parallel.h
+libregress_la_SOURCES += regress/process/paths.c regress/process/paths.h
+libregress_la_SOURCES += regress/process/words.c regress/process/words.h

@@ -1,0 +1,17 @@
+/* The paths that running a program involves: the program's own, and a folder to work in. */
+#pragma once
+
+#include "base/error.h"
+
+/* Links stay as they are. NULL stays NULL. The caller frees the result. */
+char *absolute_path(const char *path);
+/* The absolute path of a program, found as a shell finds it. The caller frees it. */
+MUST_USE struct symrig_error *find_program(const char *name, char **path);
+
+/* A temporary folder that goes away with its contents. A zeroed one is none. */
+struct scratch {
+	char *path; /* absolute */
+};
+
+MUST_USE struct symrig_error *scratch_init(struct scratch *scratch);
+void scratch_deinit(struct scratch *scratch);
