@@ -1,0 +1,72 @@
+/*
+ * Holds a subject's answers against a scenario's truth. Threads may judge side by side.
+ *
+ *	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+ *	TRY(judge_scenario(subject, scenario, &judgement));
+ *
+ * A sample that got no answer is never a pass. Another choice on what the truth marks as a
+ * convention is a finding but no failure, except for builtin, whose conventions they are.
+ */
+#pragma once
+
+#include "fixtures/fixture.h"
+#include "regress/scoring/verdict.h"
+#include "regress/subjects/subject.h"
+
+enum fault {
+	/* These two are `lost`. */
+	FAULT_NO_ANSWER, /* the sample or the frame is not in the output */
+	FAULT_NO_NAME,
+	/* The rest are `wrong`. */
+	FAULT_OTHER_NAME,
+	FAULT_UNDUE_NAME,
+	FAULT_OFFSET,
+	FAULT_ADDR,
+	FAULT_VERIFIED,
+	FAULT_OTHER_CODE, /* perf annotate would show other instructions */
+	FAULT_SURPLUS,	  /* an answer for a sample or a frame that does not exist */
+};
+
+#define NO_SAMPLE SIZE_MAX
+
+/* One difference. Its texts are not escaped. */
+struct finding {
+	enum fault fault;
+	bool is_excused; /* it is on a convention */
+	size_t sample;	 /* its place in truth.samples, or NO_SAMPLE */
+	uint32_t line;	 /* of the sample's statement, or 0 */
+	enum place place;
+	size_t depth; /* of the frame; 0 for a data address */
+	uint64_t ip;
+	const char *expected, *actual; /* for people: "do_work+0x10", "[unknown]" */
+	const char *actual_symbol;     /* NULL if it gave no name */
+	const char *actual_dso;	       /* or NULL */
+	const char *evidence;	       /* why that is expected, or NULL */
+};
+
+/* A zeroed one is empty. It points into neither the scenario nor the answers. */
+struct judgement {
+	enum verdict verdict;
+	const char *trouble; /* the signal, the refusal, the reason to skip...; or NULL */
+	VECTOR(struct finding) findings; /* by sample */
+	struct arena arena;
+};
+
+void judgement_deinit(struct judgement *judgement);
+
+/* The error is the scenario's (ERROR_INVALID), or says why the subject could not be asked. */
+MUST_USE struct symrig_error *judge_scenario(const struct subject *subject,
+					     const struct scenario *scenario,
+					     struct judgement *judgement);
+/* The same, for a fixture that is at hand: two subjects can then share it. */
+MUST_USE struct symrig_error *judge_fixture(const struct subject *subject,
+					    const struct fixture *fixture,
+					    struct judgement *judgement);
+void judge_answers(const struct fixture *fixture, const struct answers *answers,
+		   bool holds_to_conventions, struct judgement *judgement);
+
+/* The first finding that earns the verdict. NULL for a pass, and where `trouble` says it all. */
+const struct finding *judgement_first_failure(const struct judgement *judgement);
+/* "no-name", "other-name" and so on. */
+const char *fault_name(enum fault fault);
+enum verdict fault_verdict(enum fault fault);

@@ -1,0 +1,93 @@
+/* What a subject said about one recording, in one form for every kind of subject. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/vector.h"
+
+/* For one address. */
+struct answer {
+	const char *symbol; /* NULL if it gave no name */
+	const char *dso;    /* in the subject's own spelling, or NULL */
+	uint64_t offset, addr;
+	bool has_offset, has_addr, is_verified;
+};
+
+struct answered_sample {
+	uint64_t time, ip;
+	struct answer sampled;
+	uint32_t first_caller, caller_count; /* in answers.callers */
+	const struct answer *data;	     /* NULL if it said nothing of the data address */
+};
+
+/* A line of perf report. */
+struct total {
+	const char *symbol; /* NULL for samples without a name */
+	uint64_t count;
+};
+
+/* A piece of code that perf annotate asked objdump for. */
+struct listing {
+	const char *path;
+	uint64_t start, stop;
+	const uint8_t *code; /* what the file holds from `start` on */
+	size_t code_size;
+	size_t request; /* a module has several sections at one address: one listing for each */
+};
+
+enum view {
+	VIEW_SCRIPT,
+	VIEW_REPORT,
+	VIEW_ANNOTATE,
+	VIEW_COUNT,
+};
+
+enum outcome {
+	OUTCOME_ANSWERED,
+	OUTCOME_GAVE_UP, /* it reported a failure, maybe after some answers */
+	OUTCOME_GARBLED,
+	OUTCOME_CRASHED,
+	OUTCOME_TIMED_OUT,
+	OUTCOME_UNSUPPORTED,
+	OUTCOME_NOT_STAGED,
+};
+
+/* A zeroed one is empty. */
+struct answers {
+	enum outcome outcome;
+	const char *trouble; /* for people; set unless the outcome is OUTCOME_ANSWERED */
+
+	enum view view; /* says which of the next three holds the answers */
+	VECTOR(struct answered_sample) samples;
+	VECTOR(struct total) totals;
+	VECTOR(struct listing) listings;
+	VECTOR(struct answer) callers;
+
+	uint64_t time_step; /* the precision of times in nanoseconds; 0 if it gave none */
+	/*
+	 * perf's habits: it hides guests, a chain may start with the sampled ip again, and it looks
+	 * a return address up as it is, not one byte back.
+	 */
+	bool is_perf;
+	struct arena arena;
+};
+
+const char *view_name(enum view view);
+/* False if there is no such view. */
+bool view_by_name(const char *name, enum view *view);
+
+void answers_deinit(struct answers *answers);
+/* A copy that lives as long as the answers. NULL stays NULL. */
+const char *answers_keep(struct answers *answers, const char *text);
+/* Adds a caller to `sample`. Those of one sample must be added in a row. */
+void answers_add_caller(struct answers *answers, struct answered_sample *sample,
+			const struct answer *caller);
+/* Sets the outcome, unless something went wrong before. */
+PRINTF_LIKE(3, 4)
+void answers_fail(struct answers *answers, enum outcome outcome, const char *format, ...);
+/* OUTCOME_GARBLED, for a line of output that makes no sense. */
+void answers_refuse_line(struct answers *answers, size_t number, const char *line,
+			 const char *wanted);
+
+/* "name+0x10", or "[unknown]". Not escaped. */
+void answer_print(const struct answer *answer, struct buffer *out);

@@ -1,0 +1,61 @@
+/*
+ * A resolver under test: ours, a perf binary, or any command that speaks the protocol of
+ * docs/subjects.md. A subject does not change once it is made, so threads may share it.
+ *
+ * What a subject does wrong is an outcome in its answers. An error means that it could not be
+ * asked at all: no such program, a full disk, an interrupt (regress/process/interrupt.h).
+ */
+#pragma once
+
+#include "core/symrig.h"
+#include "fixtures/bundle.h"
+#include "regress/subjects/answers.h"
+
+enum {
+	BUNDLE_TIMEOUT = 10,
+	RECORDING_TIMEOUT = 600,
+};
+
+struct subject_options {
+	enum view view;	  /* matters to perf only, and only for bundles */
+	uint64_t timeout; /* in seconds; 0 for the defaults above */
+};
+
+struct subject;
+
+/* `spec` is builtin, cmd:COMMAND or a perf binary, maybe after LABEL=. `options` may be NULL. */
+MUST_USE struct symrig_error *
+subject_create(const char *spec, const struct subject_options *options, struct subject **subject);
+void subject_destroy(struct subject *subject);
+DEFINE_OWNED(struct subject, subject_destroy)
+
+const char *subject_label(const struct subject *subject);
+/* What it calls itself. For people only, and maybe empty. */
+const char *subject_version(const struct subject *subject);
+bool subject_is_builtin(const struct subject *subject);
+
+/* Cut off from this machine. builtin makes no system call here. `answers` starts zeroed. */
+MUST_USE struct symrig_error *subject_read_bundle(const struct subject *subject,
+						  const struct bundle *bundle,
+						  struct answers *answers);
+/*
+ * The sampled ips of a recording on the disk, not demangled where the subject can do that. Of
+ * `recording`, only the five paths count. `answers` starts zeroed.
+ */
+MUST_USE struct symrig_error *subject_read_recording(const struct subject *subject,
+						     const struct symrig_options *recording,
+						     struct answers *answers);
+
+/* Which of a sample's addresses a command is to show. */
+enum place {
+	PLACE_SAMPLED,
+	PLACE_CALLER,
+	PLACE_DATA,
+};
+
+/* One shell command that has the subject read the bundle, when run in the bundle's folder. */
+void subject_print_command(const struct subject *subject, const struct bundle *bundle,
+			   enum place place, struct buffer *out);
+/* The same for a current perf that the shell word `program` names. */
+void perf_print_command(const char *program, const struct bundle *bundle, enum place place,
+			struct buffer *out);
