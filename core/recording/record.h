@@ -38,6 +38,7 @@ struct sample_frame {
 struct record_sample {
 	const struct recorded_event *event;
 	uint64_t period;
+	uint64_t data_address; /* 0 where the recording has none */
 	/* The sampled ip, once, and then its callers. Never empty, and with no context markers. */
 	const struct sample_frame *frames;
 	size_t frame_count;
@@ -77,7 +78,7 @@ enum record_kind {
 	RECORD_FORK,
 	RECORD_EXIT,
 	RECORD_KSYMBOL,
-	RECORD_OTHER, /* only its place, time and bytes are given */
+	RECORD_OTHER, /* only its place and bytes are given, without any payload that follows it */
 };
 
 struct record_place {

@@ -1,0 +1,166 @@
+/* The records that change address spaces. */
+#include "core/recording/decode.h"
+
+#define PROTECTION_EXECUTE 4
+#define KSYMBOL_TYPE_BPF 1
+#define KSYMBOL_UNREGISTER 1
+
+struct recorded_id decode_build_id(struct cursor *cursor, size_t size)
+{
+	const uint8_t *bytes = cursor_take(cursor, RECORDED_ID_MAX);
+	struct recorded_id id = { 0 };
+
+	size = MIN(size, RECORDED_ID_MAX);
+	/* All zeros is how perf says that it could not read one. */
+	if (bytes && memcmp(bytes, id.bytes, size) != 0) {
+		memcpy(id.bytes, bytes, size);
+		id.size = (uint8_t)size;
+	}
+	return id;
+}
+
+static void decode_task_ids(struct cursor *body, struct record *record)
+{
+	record->pid = (int32_t)cursor_u32(body);
+	record->tid = (int32_t)cursor_u32(body);
+}
+
+static void decode_mmap2_fields(struct cursor *body, uint16_t misc, struct record_mmap *mmap)
+{
+	if (misc & MISC_MMAP_BUILD_ID) {
+		uint8_t size = cursor_u8(body);
+
+		cursor_take(body, 3);
+		mmap->build_id = decode_build_id(body, size);
+	} else {
+		mmap->identity.major = cursor_u32(body);
+		mmap->identity.minor = cursor_u32(body);
+		mmap->identity.inode = cursor_u64(body);
+		mmap->identity.generation = cursor_u64(body);
+	}
+	uint32_t protection = cursor_u32(body);
+
+	cursor_u32(body); /* flags */
+	/* Some writers leave the protection 0, and say it with the misc bit alone. */
+	if (protection)
+		mmap->executable = protection & PROTECTION_EXECUTE;
+}
+
+static void decode_mmap(struct cursor *body, const struct raw_record *raw, struct record *record)
+{
+	struct record_mmap *mmap = &record->mmap;
+
+	record->kind = RECORD_MMAP;
+	decode_task_ids(body, record);
+	*mmap = (struct record_mmap){ .executable = !(raw->misc & MISC_MMAP_DATA) };
+	mmap->start = cursor_u64(body);
+	mmap->size = cursor_u64(body);
+	mmap->offset = cursor_u64(body);
+	if (raw->type == TYPE_MMAP2)
+		decode_mmap2_fields(body, raw->misc, mmap);
+	mmap->path = cursor_string(body);
+}
+
+static void decode_comm(struct cursor *body, const struct raw_record *raw, struct record *record)
+{
+	record->kind = RECORD_COMM;
+	decode_task_ids(body, record);
+	record->comm.name = cursor_string(body);
+	record->comm.is_exec = raw->misc & MISC_COMM_EXEC;
+}
+
+static void decode_task(struct cursor *body, const struct raw_record *raw, struct record *record)
+{
+	record->kind = raw->type == TYPE_FORK ? RECORD_FORK : RECORD_EXIT;
+	record->pid = (int32_t)cursor_u32(body);
+	record->task.parent_pid = (int32_t)cursor_u32(body);
+	record->tid = (int32_t)cursor_u32(body);
+	record->task.parent_tid = (int32_t)cursor_u32(body);
+	record->time = cursor_u64(body);
+	record->task.was_running = raw->misc & MISC_FORK_EXEC;
+}
+
+static void decode_ksymbol(struct cursor *body, struct record *record)
+{
+	record->kind = RECORD_KSYMBOL;
+	record->ksymbol.start = cursor_u64(body);
+	record->ksymbol.size = cursor_u32(body);
+	record->ksymbol.is_bpf = cursor_u16(body) == KSYMBOL_TYPE_BPF;
+	record->ksymbol.is_removal = cursor_u16(body) & KSYMBOL_UNREGISTER;
+	record->ksymbol.name = cursor_string(body);
+}
+
+/* `rest` is what follows the record's own fields. A writer may have left the trailer out. */
+static void decode_trailer(const struct event *event, struct cursor rest,
+			   struct decoded_record *decoded)
+{
+	if (!event || !event->trailer_size || !(event->fields & SAMPLE_TIME) ||
+	    rest.left < event->trailer_size)
+		return;
+	cursor_take(&rest,
+		    rest.left - event->trailer_size + size_of_fields(event->fields & SAMPLE_TID));
+	uint64_t time = cursor_u64(&rest);
+
+	decoded->has_time = time != UINT64_MAX;
+	if (decoded->has_time)
+		decoded->record.time = time;
+}
+
+static struct symrig_error *decode_other(const struct events *events, const struct raw_record *raw,
+					 struct decoded_record *decoded)
+{
+	struct record *record = &decoded->record;
+	struct cursor body = raw->body;
+	const char *name;
+
+	switch (raw->type) {
+	case TYPE_MMAP:
+	case TYPE_MMAP2:
+		name = raw->type == TYPE_MMAP ? "MMAP" : "MMAP2";
+		decode_mmap(&body, raw, record);
+		break;
+	case TYPE_COMM:
+		name = "COMM";
+		decode_comm(&body, raw, record);
+		break;
+	case TYPE_FORK:
+	case TYPE_EXIT:
+		name = raw->type == TYPE_FORK ? "FORK" : "EXIT";
+		decode_task(&body, raw, record);
+		break;
+	case TYPE_KSYMBOL:
+		name = "KSYMBOL";
+		decode_ksymbol(&body, record);
+		break;
+	default:
+		record->kind = RECORD_OTHER;
+		return NULL;
+	}
+	if (body.overrun)
+		return error_create(ERROR_INVALID, "the %s record's fields don't fit its %u bytes",
+				    name, raw->size);
+	decode_trailer(events_match(events, raw), body, decoded);
+	return NULL;
+}
+
+struct symrig_error *decode_record(const struct events *events, const struct raw_record *raw,
+				   struct decoded_record *decoded)
+{
+	struct record *record = &decoded->record;
+
+	record->mode = decode_cpu_mode(raw->misc);
+	record->time = 0;
+	record->pid = record->tid = 0;
+	record->bytes = raw->bytes;
+	record->size = raw->size;
+	decoded->has_time = false;
+	if (raw->type != TYPE_SAMPLE)
+		return decode_other(events, raw, decoded);
+	const struct event *event = events_match(events, raw);
+
+	if (!event)
+		return error_create(ERROR_INVALID,
+				    "a sample belongs to none of the recording's %zu events",
+				    events->list.count);
+	return decode_sample(event, raw, decoded);
+}

@@ -1,0 +1,34 @@
+/* Turns one stored record into a `struct record`. */
+#pragma once
+
+#include "core/recording/events.h"
+
+struct decoded_record {
+	struct record record; /* but for its place, and a sample's frames */
+	bool has_time;	      /* of the kind that orders it among the samples */
+
+	/* What sample_frames() works from. */
+	uint64_t ip;
+	struct cursor chain, branches;
+};
+
+typedef VECTOR(struct sample_frame) frame_list;
+
+/* The result points into the raw record's bytes. */
+MUST_USE struct symrig_error *decode_record(const struct events *events,
+					    const struct raw_record *raw,
+					    struct decoded_record *decoded);
+MUST_USE struct symrig_error *decode_sample(const struct event *event, const struct raw_record *raw,
+					    struct decoded_record *decoded);
+/* Gives a decoded sample its frames, which are stored in `frames`. */
+MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded, frame_list *frames);
+
+/* Steps over the 20 bytes of a stored build-id. */
+struct recorded_id decode_build_id(struct cursor *cursor, size_t size);
+
+static inline enum cpu_mode decode_cpu_mode(uint16_t misc)
+{
+	unsigned int mode = misc & MISC_CPU_MODE;
+
+	return mode <= CPU_MODE_GUEST_USER ? (enum cpu_mode)mode : CPU_MODE_UNKNOWN;
+}

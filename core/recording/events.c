@@ -1,0 +1,133 @@
+#include "core/recording/events.h"
+
+#define MAX_EVENTS 65536
+#define KNOWN_ATTR 96
+
+#define TRAILER_FIELDS \
+	(SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER)
+
+enum attr_flag {
+	FLAG_PRECISE_IP = 15, /* two bits */
+	FLAG_SAMPLE_ID_ALL = 18,
+	FLAG_USE_CLOCK_ID = 25,
+};
+
+void events_deinit(struct events *events)
+{
+	vector_deinit(&events->list);
+	table_deinit(&events->by_id);
+	table_deinit(&events->tracepoints);
+	arena_deinit(&events->arena);
+}
+
+/* Compilers for big-endian machines fill a bit-field from the top. */
+static bool has_flag(uint64_t flags, unsigned int bit, bool big_endian)
+{
+	return flags >> (big_endian ? 63 - bit : bit) & 1;
+}
+
+static void decode_attr(struct cursor stored, struct event *event)
+{
+	uint8_t padded[KNOWN_ATTR] = { 0 };
+	struct cursor attr = cursor_over(padded, sizeof(padded), stored.big_endian);
+
+	memcpy(padded, stored.at, MIN(stored.left, sizeof(padded)));
+	event->type = cursor_u32(&attr);
+	cursor_u32(&attr); /* size */
+	event->config = cursor_u64(&attr);
+	event->period = cursor_u64(&attr) ?: 1;
+	event->fields = cursor_u64(&attr);
+	event->read_format = cursor_u64(&attr);
+	uint64_t flags = cursor_u64(&attr);
+
+	cursor_take(&attr, 24); /* wakeup_events to config2 */
+	event->branch_format = cursor_u64(&attr);
+	cursor_take(&attr, 12); /* sample_regs_user and sample_stack_user */
+	event->clock_id = (int32_t)cursor_u32(&attr);
+	event->has_clock_id = has_flag(flags, FLAG_USE_CLOCK_ID, attr.big_endian);
+	event->is_precise = has_flag(flags, FLAG_PRECISE_IP, attr.big_endian) ||
+			    has_flag(flags, FLAG_PRECISE_IP + 1, attr.big_endian);
+	if (has_flag(flags, FLAG_SAMPLE_ID_ALL, attr.big_endian))
+		event->trailer_size = size_of_fields(event->fields & TRAILER_FIELDS);
+}
+
+/* The id must be found before the event is known, so all events share the first one's place. */
+static void locate_ids(struct events *events, uint64_t fields)
+{
+	events->has_ids = fields & (SAMPLE_IDENTIFIER | SAMPLE_ID);
+	events->trailer_id_distance = 8;
+	if (fields & SAMPLE_IDENTIFIER)
+		return;
+	events->id_offset =
+		size_of_fields(fields & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
+	events->trailer_id_distance += size_of_fields(fields & (SAMPLE_STREAM_ID | SAMPLE_CPU));
+}
+
+static bool same_layout(const struct event *a, const struct event *b)
+{
+	return a->fields == b->fields && a->trailer_size == b->trailer_size &&
+	       (!(a->fields & SAMPLE_READ) || a->read_format == b->read_format);
+}
+
+struct symrig_error *events_add(struct events *events, struct cursor attr, struct cursor ids)
+{
+	struct event *event;
+	char name[64];
+
+	if (attr.left < SMALLEST_ATTR)
+		return error_create(ERROR_INVALID, "an event's attributes take only %zu bytes",
+				    attr.left);
+	if (events->list.count == MAX_EVENTS)
+		return error_create(ERROR_LIMIT, "more than %d events", MAX_EVENTS);
+	TRY_ALLOC(event = arena_alloc(&events->arena, sizeof(*event)));
+	decode_attr(attr, event);
+	event->described.index = events->list.count;
+	event_generic_name(event->type, event->config, name, sizeof(name));
+	TRY(events_rename(events, event, name, sizeof(name)));
+	TRY_ALLOC(vector_append(&events->list, event));
+	if (events->list.count == 1)
+		locate_ids(events, event->fields);
+	events->layouts_differ |= !same_layout(event, events->list.items[0]);
+	if (event->type == EVENT_TRACEPOINT)
+		TRY_ALLOC(table_put(&events->tracepoints, event->config, event));
+	while (ids.left >= 8)
+		TRY_ALLOC(table_put(&events->by_id, cursor_u64(&ids), event));
+	return NULL;
+}
+
+struct symrig_error *events_rename(struct events *events, struct event *event, const char *name,
+				   size_t length)
+{
+	const char *copy;
+
+	length = strnlen(name, length);
+	if (length == 0)
+		return NULL;
+	TRY_ALLOC(copy = arena_strndup(&events->arena, name, length));
+	event->described.name = copy;
+	return NULL;
+}
+
+const struct event *events_match(const struct events *events, const struct raw_record *raw)
+{
+	if (events->list.count == 0)
+		return NULL;
+	const struct event *first = events->list.items[0];
+	bool is_sample = raw->type == TYPE_SAMPLE;
+	struct cursor body = raw->body;
+	uint64_t id = 0;
+
+	if (events->list.count == 1 || (!is_sample && !first->trailer_size))
+		return first;
+	if (events->has_ids) {
+		cursor_take(&body, is_sample ? events->id_offset
+					     : body.left - events->trailer_id_distance);
+		id = cursor_u64(&body);
+	}
+	const struct event *event = table_get(&events->by_id, id);
+
+	if (event)
+		return event;
+	/* The records that perf makes up have id 0 and the first event's layout. */
+	return !is_sample || !events->layouts_differ || (events->has_ids && id == 0) ? first : NULL;
+}

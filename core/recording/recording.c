@@ -1,0 +1,236 @@
+/* Opens a recording's files, reads them once, and then hands out their records. */
+#include "core/recording/recording.h"
+
+#include <stdio.h>
+
+#include "core/recording/header.h"
+#include "core/recording/order.h"
+
+struct recording {
+	VECTOR(struct file *) files;
+	struct metadata metadata;
+	struct order *order;
+	struct symrig_error *damage; /* the first; it is reported after the last record */
+	frame_list frames;
+	bool has_ended;
+};
+
+void recording_close(struct recording *recording)
+{
+	if (!recording)
+		return;
+	order_destroy(recording->order);
+	vector_each(file, &recording->files)
+		file_close(*file);
+	vector_deinit(&recording->files);
+	vector_deinit(&recording->frames);
+	metadata_deinit(&recording->metadata);
+	error_destroy(recording->damage);
+	free(recording);
+}
+
+/* Keeps the error for later, unless reading on is pointless. */
+static struct symrig_error *defer(struct recording *recording, struct symrig_error *error)
+{
+	if (error && (error->kind == ERROR_NO_MEMORY || error->kind == ERROR_LIMIT))
+		return error;
+	if (recording->damage)
+		error_destroy(error);
+	else
+		recording->damage = error;
+	return NULL;
+}
+
+static struct symrig_error *note_record(struct recording *recording, const struct raw_record *raw,
+					const struct record_place *place)
+{
+	struct decoded_record decoded;
+
+	TRY(decode_record(&recording->metadata.events, raw, &decoded));
+	if (decoded.record.kind == RECORD_SAMPLE)
+		recording->metadata.facts.sample_count++;
+	else
+		TRY(metadata_add_record(&recording->metadata, raw));
+	return order_add_record(recording->order, &decoded, place);
+}
+
+static struct symrig_error *scan(struct recording *recording, const struct record_area *area,
+				 bool is_unfinished)
+{
+	SCOPED(stream_deinit) struct stream stream;
+	struct raw_record raw;
+
+	stream_init(&stream, area);
+	TRY(order_add_area(recording->order, area));
+	for (;;) {
+		struct symrig_error *error = stream_next(&stream, &raw);
+
+		if (!error && raw.bytes) {
+			if ((error = note_record(recording, &raw, &stream.place)))
+				return error_at_place(error, stream.place);
+			continue;
+		}
+		if (!is_unfinished || (error && error->kind != ERROR_TRUNCATED))
+			return error;
+		error_destroy(error);
+		return error_at_place(error_create(ERROR_TRUNCATED,
+						   "the recording is cut off: perf record never "
+						   "finished it, so its data size is 0"),
+				      stream.place);
+	}
+}
+
+static struct symrig_error *keep_file(struct recording *recording, struct file *file)
+{
+	if (vector_append(&recording->files, file))
+		return NULL;
+	file_close(file);
+	return error_no_memory();
+}
+
+/* Opens a file of a directory recording. */
+static struct symrig_error *open_member(struct recording *recording, struct symrig_files *files,
+					const char *name)
+{
+	SCOPED(buffer_deinit) struct buffer path = { 0 };
+	struct file *file;
+
+	buffer_printf(&path, "%s/%s", recording->metadata.facts.folder, name);
+	TRY_ALLOC(!path.failed);
+	TRY(file_open(files, NULL, path.data, &file));
+	return keep_file(recording, file);
+}
+
+static struct symrig_error *set_folder(struct recording *recording, const char *path, size_t length)
+{
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	const char *folder = length ? arena_strndup(&recording->metadata.arena, path, length) : ".";
+
+	TRY_ALLOC(folder);
+	recording->metadata.facts.folder = folder;
+	return NULL;
+}
+
+static struct symrig_error *open_main_file(struct recording *recording, struct symrig_files *files,
+					   const char *path)
+{
+	struct file_info info = { .type = FILE_STREAM };
+	struct file *file;
+
+	if (!text_is(path, "-"))
+		TRY(files_stat(files, NULL, path, &info));
+	if (info.type == FILE_FOLDER) {
+		TRY(set_folder(recording, path, strlen(path)));
+		return error_prefix(open_member(recording, files, "data"),
+				    "%s: a folder, but not a perf.data directory", path);
+	}
+	TRY(file_open_input(files, path, &file));
+	return keep_file(recording, file);
+}
+
+static bool is_thread_file(const char *name)
+{
+	const char *number = starts_with(name, "data.") ? name + strlen("data.") : "";
+
+	return *number && !number[strspn(number, "0123456789")];
+}
+
+static struct symrig_error *scan_thread_file(struct recording *recording,
+					     struct symrig_files *files, size_t number)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "data.%zu", number);
+	TRY(open_member(recording, files, name));
+	struct record_area area = { *vector_last(&recording->files), 0, TO_END_OF_FILE,
+				    recording->metadata.facts.big_endian };
+
+	return scan(recording, &area, false);
+}
+
+/* `perf record --threads` numbers its files from 0, so a gap means that one was lost. */
+static struct symrig_error *scan_thread_files(struct recording *recording,
+					      struct symrig_files *files, bool are_required)
+{
+	SCOPED(file_names_deinit) struct file_names names = { 0 };
+	const struct recording_facts *facts = &recording->metadata.facts;
+	size_t count = 0;
+
+	/* The user named DIR/data, which holds no samples itself. */
+	if (!*facts->folder && are_required)
+		TRY(set_folder(recording, facts->path,
+			       (size_t)(base_name(facts->path) - facts->path)));
+	if (!*facts->folder)
+		return NULL;
+	TRY(files_list(files, NULL, facts->folder, &names));
+	vector_each(name, &names.names)
+		count += is_thread_file(*name);
+	for (size_t number = 0, found = 0; found < MAX(count, are_required); number++) {
+		size_t before = recording->files.count;
+
+		TRY(defer(recording, scan_thread_file(recording, files, number)));
+		found += recording->files.count > before || number >= 2 * count;
+	}
+	return NULL;
+}
+
+struct symrig_error *recording_open(struct symrig_files *files, const char *path,
+				    struct recording **out)
+{
+	OWNED(recording_close) struct recording *recording = calloc(1, sizeof(*recording));
+	struct header header;
+
+	TRY_ALLOC(recording);
+	struct metadata *metadata = &recording->metadata;
+
+	metadata_init(metadata);
+	TRY(order_create(&metadata->events, &recording->order));
+	TRY(open_main_file(recording, files, path));
+	metadata->facts.path = file_path(recording->files.items[0]);
+	TRY(header_read(recording->files.items[0], metadata, &header));
+	TRY(defer(recording, scan(recording, &header.area, header.is_unfinished)));
+	if (!metadata->events.list.count)
+		return TAKE(recording->damage)
+			       ?: error_create(
+					  ERROR_TRUNCATED,
+					  "%s: the recording is cut off, before its first event",
+					  metadata->facts.path);
+	TRY(defer(recording, header_read_features(&header, metadata)));
+	TRY(defer(recording, scan_thread_files(recording, files,
+					       header_has_feature(&header, FEATURE_DIR_FORMAT))));
+	TRY(metadata_finish(metadata));
+	TRY(order_finish(recording->order));
+	*out = TAKE(recording);
+	return NULL;
+}
+
+const struct recording_facts *recording_facts(const struct recording *recording)
+{
+	return &recording->metadata.facts;
+}
+
+struct symrig_error *recording_next(struct recording *recording, const struct record **record)
+{
+	const struct symrig_error *damage = recording->damage;
+	struct decoded_record *decoded;
+
+	*record = NULL;
+	if (recording->has_ended)
+		return NULL;
+	recording->has_ended = true;
+	TRY(order_next(recording->order, &decoded));
+	if (!decoded)
+		return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
+	if (decoded->record.kind == RECORD_SAMPLE)
+		TRY(sample_frames(decoded, &recording->frames));
+	recording->has_ended = false;
+	*record = &decoded->record;
+	return NULL;
+}
+
+void recording_rewind(struct recording *recording)
+{
+	order_rewind(recording->order);
+	recording->has_ended = false;
+}

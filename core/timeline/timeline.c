@@ -1,0 +1,294 @@
+/* The lives of processes and threads, and which address space each record belongs to. */
+#include "core/timeline/timeline.h"
+
+#include "base/table.h"
+#include "core/timeline/kernel_space.h"
+#include "core/timeline/user_space.h"
+
+/* A task is still sampled for a moment after its EXIT. Much later, its pid has been reused. */
+#define EXIT_GRACE_NANOSECONDS 1000000000
+
+struct process {
+	struct user_space space;
+	struct user_space before_exec;
+	bool leader_exited;
+	uint64_t exit_time; /* 0 if unknown */
+};
+
+struct thread {
+	int32_t pid;
+	const char *comm;
+};
+
+struct timeline {
+	struct kernel_space kernel;
+	struct table processes, threads; /* by pid and by tid */
+	struct table texts;
+	struct arena arena;
+};
+
+struct symrig_error *timeline_create(struct timeline **timeline)
+{
+	TRY_ALLOC(*timeline = calloc(1, sizeof(**timeline)));
+	return NULL;
+}
+
+static void process_reset(struct process *process)
+{
+	user_space_deinit(&process->space);
+	user_space_deinit(&process->before_exec);
+	process->leader_exited = false;
+}
+
+void timeline_destroy(struct timeline *timeline)
+{
+	if (!timeline)
+		return;
+	table_each(entry, &timeline->processes)
+		process_reset(entry->value);
+	table_deinit(&timeline->processes);
+	table_deinit(&timeline->threads);
+	table_deinit(&timeline->texts);
+	kernel_space_deinit(&timeline->kernel);
+	arena_deinit(&timeline->arena);
+	free(timeline);
+}
+
+static const char *intern(struct timeline *timeline, const char *text)
+{
+	char *copy = table_get_text(&timeline->texts, text);
+
+	if (copy)
+		return copy;
+	copy = arena_strdup(&timeline->arena, text);
+	return copy && table_put_text(&timeline->texts, copy, copy) ? copy : NULL;
+}
+
+static void *find_task(const struct table *table, int32_t id)
+{
+	return table_get(table, (uint32_t)id);
+}
+
+static void *ensure_task(struct timeline *timeline, struct table *table, int32_t id, size_t size)
+{
+	void *task = find_task(table, id);
+
+	if (task)
+		return task;
+	task = arena_alloc(&timeline->arena, size);
+	return task && table_put(table, (uint32_t)id, task) ? task : NULL;
+}
+
+static struct process *ensure_process(struct timeline *timeline, int32_t pid)
+{
+	return ensure_task(timeline, &timeline->processes, pid, sizeof(struct process));
+}
+
+/* The process behind an MMAP or COMM. The dead do neither, so then a FORK was lost. */
+static struct process *acting_process(struct timeline *timeline, const struct record *record)
+{
+	struct process *process = ensure_process(timeline, record->pid);
+
+	if (process && process->leader_exited && record->tid == record->pid)
+		process_reset(process);
+	return process;
+}
+
+static bool name_thread(struct timeline *timeline, const struct record *record, const char *comm)
+{
+	struct thread *thread =
+		ensure_task(timeline, &timeline->threads, record->tid, sizeof(*thread));
+
+	if (thread)
+		*thread = (struct thread){ record->pid, comm };
+	return thread;
+}
+
+static struct mapping *mapping_create(struct timeline *timeline, const struct record *record,
+				      const char *path, uint64_t start, uint64_t size)
+{
+	struct mapping *mapping = arena_alloc(&timeline->arena, sizeof(*mapping));
+
+	if (!mapping || !(mapping->path = intern(timeline, path)))
+		return NULL;
+	mapping->start = start;
+	mapping->end = size > UINT64_MAX - start ? UINT64_MAX : start + size;
+	mapping->reference_symbol = "";
+	mapping->place = record->place;
+	mapping->time = record->time;
+	mapping->pid = record->pid;
+	return mapping;
+}
+
+static bool apply_mmap(struct timeline *timeline, const struct record *record)
+{
+	const struct record_mmap *mmap = &record->mmap;
+	struct mapping *mapping =
+		mapping_create(timeline, record, mmap->path, mmap->start, mmap->size);
+
+	if (!mapping)
+		return false;
+	mapping->offset = mmap->offset;
+	mapping->identity = mmap->identity;
+	mapping->build_id = mmap->build_id;
+	mapping->executable = mmap->executable;
+	if (record->mode == CPU_MODE_KERNEL)
+		return kernel_space_map(&timeline->kernel, mapping);
+	struct process *process = acting_process(timeline, record);
+
+	return process && user_space_map(&process->space, mapping, &timeline->arena);
+}
+
+static bool apply_ksymbol(struct timeline *timeline, const struct record *record)
+{
+	const struct record_ksymbol *ksymbol = &record->ksymbol;
+
+	if (ksymbol->is_removal)
+		return kernel_space_remove_ksymbol(&timeline->kernel, ksymbol->start);
+	struct mapping *mapping =
+		mapping_create(timeline, record, ksymbol->name, ksymbol->start, ksymbol->size);
+
+	if (!mapping)
+		return false;
+	mapping->kind = MAPPING_KSYMBOL;
+	mapping->executable = true;
+	mapping->is_bpf = ksymbol->is_bpf;
+	return kernel_space_add_ksymbol(&timeline->kernel, mapping);
+}
+
+static bool apply_comm(struct timeline *timeline, const struct record *record)
+{
+	struct process *process = acting_process(timeline, record);
+	const char *comm = intern(timeline, record->comm.name);
+
+	if (!process || !comm)
+		return false;
+	if (record->comm.is_exec) {
+		user_space_deinit(&process->before_exec);
+		process->before_exec = process->space;
+		process->space = (struct user_space){ 0 };
+	}
+	return name_thread(timeline, record, comm);
+}
+
+static bool apply_fork(struct timeline *timeline, const struct record *record)
+{
+	const struct record_task *fork = &record->task;
+
+	if (!name_thread(timeline, record,
+			 timeline_comm(timeline, fork->parent_pid, fork->parent_tid)))
+		return false;
+	if (record->tid != record->pid || record->pid == fork->parent_pid)
+		return true;
+	const struct process *parent = find_task(&timeline->processes, fork->parent_pid);
+	struct process *child = ensure_process(timeline, record->pid);
+
+	if (!child)
+		return false;
+	process_reset(child);
+	return !parent || fork->was_running || user_space_copy(&child->space, &parent->space);
+}
+
+/* The maps stay, since other threads may live on. */
+static void apply_exit(struct timeline *timeline, const struct record *record)
+{
+	struct process *process = find_task(&timeline->processes, record->pid);
+
+	if (process && record->tid == record->pid) {
+		process->leader_exited = true;
+		process->exit_time = record->time;
+	}
+}
+
+struct symrig_error *timeline_apply(struct timeline *timeline, const struct record *record)
+{
+	if (record->mode == CPU_MODE_GUEST_KERNEL || record->mode == CPU_MODE_GUEST_USER ||
+	    record->mode == CPU_MODE_HYPERVISOR)
+		return NULL;
+	switch (record->kind) {
+	case RECORD_MMAP:
+		TRY_ALLOC(apply_mmap(timeline, record));
+		break;
+	case RECORD_KSYMBOL:
+		TRY_ALLOC(apply_ksymbol(timeline, record));
+		break;
+	case RECORD_COMM:
+		TRY_ALLOC(apply_comm(timeline, record));
+		break;
+	case RECORD_FORK:
+		TRY_ALLOC(apply_fork(timeline, record));
+		break;
+	case RECORD_EXIT:
+		apply_exit(timeline, record);
+		break;
+	case RECORD_SAMPLE:
+	case RECORD_OTHER:
+		break;
+	}
+	return NULL;
+}
+
+static bool is_long_gone(const struct process *process, const struct record *sample)
+{
+	return process->leader_exited && sample->tid == sample->pid && process->exit_time &&
+	       sample->time > process->exit_time &&
+	       sample->time - process->exit_time > EXIT_GRACE_NANOSECONDS;
+}
+
+struct mapping *timeline_find(struct timeline *timeline, const struct record *sample,
+			      const struct sample_frame *frame, uint64_t address)
+{
+	if (frame->mode == CPU_MODE_KERNEL)
+		return kernel_space_find(&timeline->kernel, address);
+	if (frame->mode != CPU_MODE_USER)
+		return NULL;
+	const struct process *process = find_task(&timeline->processes, sample->pid);
+
+	if (!process || is_long_gone(process, sample))
+		return NULL;
+	struct mapping *mapping = user_space_find(&process->space, address);
+
+	/* Until execve returns, the saved user registers still point into the old program. */
+	if (!mapping && sample->mode == CPU_MODE_KERNEL && !frame->is_return_address)
+		return user_space_find(&process->before_exec, address);
+	return mapping;
+}
+
+static const char *own_comm(const struct timeline *timeline, int32_t pid, int32_t tid)
+{
+	const struct thread *thread = find_task(&timeline->threads, tid);
+
+	return thread && thread->pid == pid ? thread->comm : NULL;
+}
+
+const char *timeline_comm(struct timeline *timeline, int32_t pid, int32_t tid)
+{
+	/* A thread whose FORK was lost most likely has its process's name. */
+	const char *comm = own_comm(timeline, pid, tid) ?: own_comm(timeline, pid, pid);
+
+	return comm || pid != 0 ? comm : "swapper";
+}
+
+struct mapping *timeline_kernel(const struct timeline *timeline)
+{
+	return timeline->kernel.image;
+}
+
+const mapping_list *timeline_modules(const struct timeline *timeline)
+{
+	return &timeline->kernel.modules;
+}
+
+struct mapping *timeline_program(struct timeline *timeline, int32_t pid)
+{
+	const struct process *process = find_task(&timeline->processes, pid);
+
+	return process ? process->space.program : NULL;
+}
+
+struct mapping *timeline_jitdump(struct timeline *timeline, int32_t pid)
+{
+	const struct process *process = find_task(&timeline->processes, pid);
+
+	return process ? process->space.jitdump : NULL;
+}
