@@ -1,0 +1,76 @@
+/*
+ * What the files of core/elf share. libelf gets no range that was not first checked against the
+ * file, and every string, note and code byte is read by us, where a sanitizer can see it.
+ */
+#pragma once
+
+#include <gelf.h>
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "core/elf/header.h"
+
+/* File offsets that are loaded at consecutive addresses. */
+struct span {
+	uint64_t offset, address, size;
+};
+
+struct elf_file {
+	struct elf_info info;
+	struct elf_header header;
+	struct cursor stored; /* the file as given */
+	struct cursor image;  /* and decompressed */
+	struct buffer decompressed;
+	Elf *libelf;
+	VECTOR(struct elf_section) sections;
+	VECTOR(struct elf_segment) segments, note_segments;
+	VECTOR(const struct elf_section *) by_address; /* the placed ones that are not empty */
+	VECTOR(struct span) spans;		       /* the first that fits counts */
+};
+
+struct elf_symbol {
+	uint32_t name; /* an offset in the string table */
+	uint64_t value, size;
+	uint8_t type, binding;
+	bool absolute;
+	const struct elf_section *section; /* NULL if it has none */
+};
+
+/* A .symtab or a .dynsym. */
+struct elf_symtab {
+	const struct elf_file *file;
+	Elf_Data *entries, *section_indexes;
+	size_t count;
+	struct cursor strings; /* ends with a NUL, or is empty */
+};
+
+/* file.c. Bytes that the file lacks give an empty cursor with `overrun` set. */
+struct cursor elf_bytes(const struct elf_file *file, uint64_t offset, uint64_t size);
+struct cursor elf_section_bytes(const struct elf_file *file, const struct elf_section *section);
+const struct elf_section *elf_section_of_type(const struct elf_file *file, uint32_t type);
+/* A string table, cut back to its last NUL. */
+struct cursor elf_strings(const struct elf_file *file, size_t section_index);
+/* A table section in the host's byte order. */
+MUST_USE struct symrig_error *elf_section_entries(const struct elf_file *file,
+						  const struct elf_section *section, Elf_Type type,
+						  Elf_Data **entries, size_t *count);
+
+/* symtab.c. Without such a section, the table is empty. */
+MUST_USE struct symrig_error *elf_symtab_open(const struct elf_file *file, uint32_t type,
+					      struct elf_symtab *symtab);
+bool elf_symtab_get(const struct elf_symtab *symtab, size_t index, struct elf_symbol *symbol);
+
+/* layout.c fills `by_address`, `spans` and the sections' addresses; identity.c the rest of `info`.
+ */
+MUST_USE struct symrig_error *elf_lay_out(struct elf_file *file);
+void elf_identify(struct elf_file *file);
+
+static inline const char *elf_string(struct cursor strings, uint64_t offset)
+{
+	return offset < strings.left ? (const char *)strings.at + offset : "";
+}
+
+static inline bool elf_section_is_code(const struct elf_section *section)
+{
+	return (section->flags & SHF_ALLOC) && (section->flags & SHF_EXECINSTR);
+}
