@@ -20,6 +20,7 @@ void metadata_deinit(struct metadata *metadata)
 {
 	vector_deinit(&metadata->facts.events);
 	vector_deinit(&metadata->facts.files);
+	vector_deinit(&metadata->facts.kernel_mmaps);
 	events_deinit(&metadata->events);
 	arena_deinit(&metadata->arena);
 }
@@ -206,6 +207,16 @@ struct symrig_error *metadata_add_record(struct metadata *metadata, const struct
 	default:
 		return NULL;
 	}
+}
+
+struct symrig_error *metadata_add_kernel_mmap(struct metadata *metadata,
+					      const struct record *record)
+{
+	struct kernel_mmap mmap = { arena_strdup(&metadata->arena, record->mmap.path),
+				    record->mmap.start, record->time, record->mmap.build_id };
+
+	TRY_ALLOC(mmap.path && vector_append(&metadata->facts.kernel_mmaps, mmap));
+	return NULL;
 }
 
 struct symrig_error *metadata_finish(struct metadata *metadata)

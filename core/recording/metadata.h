@@ -19,5 +19,7 @@ MUST_USE struct symrig_error *metadata_add_feature(struct metadata *metadata, ui
 /* Takes any record, and ignores those that say nothing about the recording. */
 MUST_USE struct symrig_error *metadata_add_record(struct metadata *metadata,
 						  const struct raw_record *raw);
+MUST_USE struct symrig_error *metadata_add_kernel_mmap(struct metadata *metadata,
+						       const struct record *record);
 /* Completes the facts with what follows from the events. */
 MUST_USE struct symrig_error *metadata_finish(struct metadata *metadata);

@@ -38,7 +38,8 @@ struct sample_frame {
 struct record_sample {
 	const struct recorded_event *event;
 	uint64_t period;
-	uint64_t data_address; /* 0 where the recording has none */
+	uint64_t data_address;
+	bool has_data_address;
 	/* The sampled ip, once, and then its callers. Never empty, and with no context markers. */
 	const struct sample_frame *frames;
 	size_t frame_count;

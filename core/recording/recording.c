@@ -49,6 +49,8 @@ static struct symrig_error *note_record(struct recording *recording, const struc
 	TRY(decode_record(&recording->metadata.events, raw, &decoded));
 	if (decoded.record.kind == RECORD_SAMPLE)
 		recording->metadata.facts.sample_count++;
+	else if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_KERNEL)
+		TRY(metadata_add_kernel_mmap(&recording->metadata, &decoded.record));
 	else
 		TRY(metadata_add_record(&recording->metadata, raw));
 	return order_add_record(recording->order, &decoded, place);

@@ -20,6 +20,13 @@ struct recorded_file {
 	int32_t pid; /* -1 for the host; otherwise it tells guests apart */
 };
 
+/* An MMAP or MMAP2 of the host's kernel or of one of its modules. */
+struct kernel_mmap {
+	const char *path;
+	uint64_t start, time;
+	struct recorded_id build_id;
+};
+
 /* What the recording says about itself. A text that it lacks is "", and a number 0. */
 struct recording_facts {
 	const char *path;   /* of the file with the header: DIR/data for a directory */
@@ -34,7 +41,8 @@ struct recording_facts {
 	uint64_t sample_count;
 	uint64_t lost_count; /* records that the kernel dropped */
 	VECTOR(const struct recorded_event *) events;
-	VECTOR(struct recorded_file) files; /* in file order; a path may come more than once */
+	VECTOR(struct recorded_file) files;	 /* in file order; a path may come more than once */
+	VECTOR(struct kernel_mmap) kernel_mmaps; /* in file order */
 };
 
 /* `path` is a file, a directory, a FIFO or "-". */

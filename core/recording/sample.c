@@ -72,6 +72,7 @@ struct symrig_error *decode_sample(const struct event *event, const struct raw_r
 	}
 	decoded->has_time = fields & SAMPLE_TIME;
 	record->time = read_field(&body, fields & SAMPLE_TIME, 0);
+	record->sample.has_data_address = fields & SAMPLE_ADDR;
 	record->sample.data_address = read_field(&body, fields & SAMPLE_ADDR, 0);
 	read_field(&body, fields & SAMPLE_ID, 0);
 	read_field(&body, fields & SAMPLE_STREAM_ID, 0);

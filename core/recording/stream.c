@@ -54,10 +54,18 @@ static struct symrig_error *read_more(struct stream *stream, size_t *got)
 	return NULL;
 }
 
+/* `perf record -o - 2>&1` leaves its closing message after the last record. */
+static bool is_closing_message(const struct stream *stream)
+{
+	return stream->area.end == TO_END_OF_FILE &&
+	       starts_with(buffer_text(&stream->stored.bytes) + stream->stored.used,
+			   "[ perf record: ");
+}
+
 /* No further record is whole. That is fine only exactly at the end. */
 static struct symrig_error *check_end(const struct stream *stream)
 {
-	size_t left = window_left(&stream->stored);
+	size_t left = is_closing_message(stream) ? 0 : window_left(&stream->stored);
 
 	if (left && stream->next_offset + left == stream->area.end)
 		return error_create(ERROR_INVALID,

@@ -24,7 +24,6 @@ struct mapping {
 	struct file_identity identity;
 	struct recorded_id build_id; /* only what the record itself holds */
 	bool executable;
-	bool is_guest;
 	bool is_bpf;
 	bool is_huge_page_text; /* anonymous memory, taken for the file on both sides of it */
 

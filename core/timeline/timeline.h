@@ -21,7 +21,7 @@ MUST_USE struct symrig_error *timeline_apply(struct timeline *timeline,
 
 /*
  * What holds `address` in the address space of one of the sample's frames, or NULL. The frame's
- * mode picks the space: a guest's or a hypervisor's frame never gets a mapping of the host.
+ * mode picks the space: a guest's or a hypervisor's frame gets none, and their records are ignored.
  */
 struct mapping *timeline_find(struct timeline *timeline, const struct record *sample,
 			      const struct sample_frame *frame, uint64_t address);
