@@ -8,3 +8,4 @@ libregress_la_SOURCES += regress/process/interrupt.c regress/process/interrupt.h
 libregress_la_SOURCES += regress/process/parallel.c regress/process/parallel.h
 libregress_la_SOURCES += regress/process/paths.c regress/process/paths.h
 libregress_la_SOURCES += regress/process/words.c regress/process/words.h
+libregress_la_SOURCES += regress/commands/recording_options.c regress/commands/recording_options.h
