@@ -14,10 +14,21 @@ suites =
 suites += regress/tests/base/containers
 suites += regress/tests/base/text
 suites += regress/tests/base/disk
+suites += regress/tests/symbols/demangle
+suites += regress/tests/symbols/jit
+suites += regress/tests/symbols/kallsyms
+suites += regress/tests/symbols/kcore
+suites += regress/tests/symbols/table
 
 scripts =
+scripts += regress/tests/elf/architectures.sh
+scripts += regress/tests/elf/kernel.sh
+scripts += regress/tests/elf/plt.sh
+scripts += regress/tests/elf/programs.sh
 
 check_PROGRAMS += $(suites)
+check_PROGRAMS += regress/tests/support/elf_probe
+EXTRA_DIST += regress/tests/support/elf.sh regress/tests/support/symbols.h
 TESTS += $(suites) $(scripts) $(CATALOGUE_TESTS)
 EXTRA_DIST += $(scripts) regress/tests/support/common.sh
 
