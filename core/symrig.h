@@ -173,16 +173,24 @@ struct symrig_error *symrig_recording_frame(struct symrig_recording *recording, 
 /* Each raw name of the frame's symbol, from index 0, which is `raw_symbol`; NULL after the last. */
 const char *symrig_frame_alias(const struct symrig_frame *frame, size_t index);
 
-/* How much of the input has been read. `total` is 0 for a pipe. */
-void symrig_recording_progress(const struct symrig_recording *recording, uint64_t *bytes,
-			       uint64_t *total);
+/*
+ * Like a frame, but names the data address that `perf record -d` stored in the current sample, from
+ * the programs and libraries of its process. The result is NULL if the sample has none.
+ */
+struct symrig_error *symrig_recording_data(struct symrig_recording *recording,
+					   const struct symrig_frame **frame);
+
+/* How many samples there are in all, also in a pipe. With a sample's number, that is progress. */
+uint64_t symrig_recording_sample_count(const struct symrig_recording *recording);
 
 /* Explanations: why a frame got its answer. */
 
 /* A mapping, as the record that made it states it. */
 struct symrig_mapping {
-	const char *record;	/* "MMAP", "MMAP2" or "KSYMBOL" */
-	uint64_t record_offset; /* where the record is in its file */
+	const char *record; /* "MMAP", "MMAP2" or "KSYMBOL" */
+	const char
+		*record_path;	/* the recording, or the file in its folder that holds the record */
+	uint64_t record_offset; /* of the record, or of the compressed one around it */
 	uint64_t time;
 	int32_t pid; /* -1 for the kernel */
 	uint64_t start, size, pgoff;

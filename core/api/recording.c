@@ -1,0 +1,174 @@
+/* The public recording: a reader and a resolver, and the sample that they are at. */
+#include <stddef.h>
+
+#include "core/resolve/explain/explanation.h"
+
+/* The first release's options end with `flags`. */
+#define OLDEST_OPTIONS_SIZE (offsetof(struct symrig_options, flags) + sizeof(uint64_t))
+#define KNOWN_FLAGS ((uint64_t)(SYMRIG_NO_DEMANGLE | SYMRIG_NO_CALLCHAINS))
+
+struct symrig_recording {
+	struct symrig_files *disk; /* NULL if the files are the caller's */
+	struct recording *reader;
+	struct resolver resolver;
+	bool wants_callchains;
+
+	const struct record *record; /* the current sample, or NULL */
+	uint64_t samples_seen;
+	struct symrig_sample sample;
+	struct answer answer;
+};
+
+DEFINE_OWNED(struct symrig_recording, symrig_recording_close)
+
+static struct symrig_error *read_options(const struct symrig_options *given,
+					 struct symrig_options *options)
+{
+	if (!given || given->size < OLDEST_OPTIONS_SIZE)
+		return error_create(ERROR_INVALID,
+				    "options: `size` must be sizeof(struct symrig_options)");
+	for (size_t i = sizeof(*options); i < given->size; i++)
+		if (((const uint8_t *)given)[i])
+			return error_create(ERROR_UNSUPPORTED,
+					    "options: a field is set that libsymrig %s lacks",
+					    symrig_version());
+	memcpy(options, given, MIN(given->size, sizeof(*options)));
+	if (options->flags & ~KNOWN_FLAGS)
+		return error_create(ERROR_UNSUPPORTED,
+				    "options: a flag is set that libsymrig %s lacks",
+				    symrig_version());
+	return NULL;
+}
+
+struct symrig_error *symrig_recording_open(const struct symrig_options *options,
+					   struct symrig_recording **recording)
+{
+	OWNED(symrig_recording_close) struct symrig_recording *opened = NULL;
+	struct symrig_options known = { 0 };
+
+	*recording = NULL;
+	TRY(read_options(options, &known));
+	TRY_ALLOC(opened = calloc(1, sizeof(*opened)));
+	if (!known.files)
+		TRY(files_create_disk(&opened->disk));
+	struct symrig_files *files = known.files ?: opened->disk;
+
+	TRY(recording_open(files, known.input ?: "perf.data", &opened->reader));
+	TRY(resolver_init(&opened->resolver, files, recording_facts(opened->reader), &known));
+	opened->wants_callchains = !(known.flags & SYMRIG_NO_CALLCHAINS);
+	*recording = TAKE(opened);
+	return NULL;
+}
+
+void symrig_recording_close(struct symrig_recording *recording)
+{
+	if (!recording)
+		return;
+	resolver_deinit(&recording->resolver);
+	recording_close_owned(&recording->reader);
+	files_destroy_owned(&recording->disk);
+	free(recording);
+}
+
+uint64_t symrig_recording_sample_count(const struct symrig_recording *recording)
+{
+	return recording_facts(recording->reader)->sample_count;
+}
+
+struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
+					   const struct symrig_sample **sample)
+{
+	const struct record *record;
+
+	*sample = NULL;
+	recording->record = NULL;
+	do {
+		TRY(recording_next(recording->reader, &record));
+		if (!record)
+			return NULL;
+		TRY(resolver_apply(&recording->resolver, record));
+	} while (record->kind != RECORD_SAMPLE);
+
+	recording->record = record;
+	recording->sample = (struct symrig_sample){
+		.number = recording->samples_seen++,
+		.time = record->time,
+		.period = record->sample.period,
+		.pid = record->pid,
+		.tid = record->tid,
+		.comm = timeline_comm(recording->resolver.timeline, record->pid, record->tid),
+		.event = record->sample.event->name,
+		.frame_count = recording->wants_callchains ? record->sample.frame_count : 1,
+	};
+	*sample = &recording->sample;
+	return NULL;
+}
+
+static struct symrig_error *no_sample(void)
+{
+	return error_create(ERROR_INVALID, "there is no current sample");
+}
+
+static struct symrig_error *answer(struct symrig_recording *recording,
+				   const struct sample_frame *asked,
+				   const struct symrig_frame **frame)
+{
+	resolver_answer(&recording->resolver, recording->record, asked, &recording->answer);
+	TRY_ALLOC(!recording->resolver.out_of_memory);
+	*frame = &recording->answer.frame;
+	return NULL;
+}
+
+struct symrig_error *symrig_recording_frame(struct symrig_recording *recording, size_t depth,
+					    const struct symrig_frame **frame)
+{
+	*frame = NULL;
+	if (!recording->record)
+		return no_sample();
+	if (depth >= recording->sample.frame_count)
+		return error_create(ERROR_INVALID,
+				    "sample %ju has no frame at depth %zu: the last is %zu",
+				    (uintmax_t)recording->sample.number, depth,
+				    recording->sample.frame_count - 1);
+	return answer(recording, &recording->record->sample.frames[depth], frame);
+}
+
+struct symrig_error *symrig_recording_data(struct symrig_recording *recording,
+					   const struct symrig_frame **frame)
+{
+	*frame = NULL;
+	if (!recording->record)
+		return no_sample();
+	const struct record_sample *sample = &recording->record->sample;
+	enum cpu_mode mode = sample->frames[0].mode;
+	/* The kernel also touches the memory of the process. */
+	struct sample_frame data = { .ip = sample->data_address,
+				     .mode = mode == CPU_MODE_KERNEL ? CPU_MODE_USER : mode };
+
+	return sample->has_data_address ? answer(recording, &data, frame) : NULL;
+}
+
+const char *symrig_frame_alias(const struct symrig_frame *frame, size_t index)
+{
+	/* Every frame that the library hands out is the first member of an answer. */
+	const struct answer *answer = (const struct answer *)frame;
+
+	if (index == 0 || !answer->table)
+		return index == 0 ? frame->raw_symbol : NULL;
+	struct symbol_run aliases = symbol_table_aliases(answer->table, answer->symbol);
+
+	if (index >= aliases.count)
+		return NULL;
+	/* The frame's own symbol went first, so those that precede it come one later. */
+	return aliases.items[index - (aliases.items + index <= answer->symbol)].name;
+}
+
+struct symrig_error *symrig_recording_explain(struct symrig_recording *recording, size_t depth,
+					      struct symrig_explanation **explanation)
+{
+	const struct symrig_frame *frame;
+
+	*explanation = NULL;
+	TRY(symrig_recording_frame(recording, depth, &frame));
+	return explanation_create(&recording->resolver, &recording->answer, explanation);
+}

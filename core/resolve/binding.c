@@ -1,0 +1,119 @@
+#include "core/resolve/binding.h"
+
+#include "core/resolve/resolver.h"
+
+static void add_attempt(struct resolver *resolver, struct binding *binding, struct attempt attempt)
+{
+	struct attempt *added = resolver_alloc(resolver, sizeof(*added));
+
+	if (!added)
+		return;
+	*added = attempt;
+	added->previous = binding->last_attempt;
+	binding->last_attempt = added;
+}
+
+static bool was_tried(const struct binding *binding, const struct source *source)
+{
+	for (const struct attempt *tried = binding->last_attempt; tried; tried = tried->previous)
+		if (tried->source == source)
+			return true;
+	return false;
+}
+
+const struct source *binding_open(struct resolver *resolver, struct binding *binding,
+				  enum symrig_source_kind kind, struct place place)
+{
+	const struct source *source = source_load(resolver, kind, place);
+
+	if (!source->failure)
+		return source;
+	if (was_tried(binding, source))
+		return NULL;
+	if (source->failure_kind == ERROR_NOT_FOUND)
+		add_attempt(resolver, binding,
+			    (struct attempt){ .source = source,
+					      .kind = kind,
+					      .outcome = SYMRIG_SOURCE_ABSENT });
+	else
+		binding_refuse(resolver, binding, kind, source, SYMRIG_BAD_FILE, "%s",
+			       source_failure_cause(source));
+	return NULL;
+}
+
+void binding_take(struct resolver *resolver, struct binding *binding, enum symrig_source_kind kind,
+		  const struct source *source, const char *reason)
+{
+	add_attempt(resolver, binding,
+		    (struct attempt){ .source = source,
+				      .kind = kind,
+				      .outcome = SYMRIG_SOURCE_TAKEN,
+				      .reason = reason });
+}
+
+/* The nearer a source came to naming the address, the more its refusal says. */
+static int nearness(enum symrig_status status)
+{
+	switch (status) {
+	case SYMRIG_NO_SYMBOL:
+		return 5;
+	case SYMRIG_BUILD_ID_MISMATCH:
+		return 4;
+	case SYMRIG_STALE:
+		return 3;
+	case SYMRIG_BAD_FILE:
+		return 2;
+	case SYMRIG_UNTRUSTED:
+		return 1;
+	default:
+		return 0;
+	}
+}
+
+void binding_refuse(struct resolver *resolver, struct binding *binding,
+		    enum symrig_source_kind kind, const struct source *source,
+		    enum symrig_status status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	const char *reason = resolver_vprintf(resolver, format, arguments);
+
+	va_end(arguments);
+	add_attempt(resolver, binding,
+		    (struct attempt){ .source = source,
+				      .kind = kind,
+				      .outcome = SYMRIG_SOURCE_REFUSED,
+				      .status = status,
+				      .reason = reason });
+	if (nearness(status) > nearness(binding->refusal))
+		binding->refusal = status;
+}
+
+/* Refusals are routine while another source serves, unless the user chose the file. */
+static bool deserves_warning(const struct binding *binding, const struct attempt *attempt)
+{
+	if (attempt->outcome != SYMRIG_SOURCE_REFUSED)
+		return false;
+	return attempt->status == SYMRIG_BAD_FILE ||
+	       (!binding->symbols && attempt->status == binding->refusal) ||
+	       (attempt->source->place.given && attempt->status == SYMRIG_BUILD_ID_MISMATCH);
+}
+
+struct binding *binding_finish(struct resolver *resolver, const struct binding *binding)
+{
+	struct binding *copy = resolver_alloc(resolver, sizeof(*copy));
+
+	for (const struct attempt *tried = binding->last_attempt; tried; tried = tried->previous)
+		if (deserves_warning(binding, tried))
+			resolver_warn(resolver, "%s: not used: %s", tried->source->path,
+				      tried->reason);
+	if (binding->has_several_ids)
+		resolver_warn(
+			resolver,
+			"%s: the recording lists several build-ids for it, so it is not named",
+			binding->dso);
+	if (copy)
+		*copy = *binding;
+	return copy;
+}

@@ -1,0 +1,64 @@
+/*
+ * A binding says what names the addresses of a mapping, and keeps the trail of sources that were
+ * tried. The trail only grows, so a copy of a binding can be extended without touching the first.
+ */
+#pragma once
+
+#include <stdarg.h>
+
+#include "core/recording/recording.h"
+#include "core/resolve/sources/source.h"
+
+struct attempt {
+	const struct attempt *previous;
+	const struct source *source;
+	enum symrig_source_kind kind;
+	enum symrig_outcome outcome;
+	enum symrig_status status; /* what it would mean for a frame */
+	const char *reason;
+};
+
+enum placement {
+	PLACEMENT_UNKNOWN,
+	PLACEMENT_FILE_OFFSET, /* ip - shift is an offset into `binary` */
+	PLACEMENT_ADDRESS,     /* ip - shift is an address of the source */
+};
+
+struct binding {
+	const char *dso;
+	const struct recorded_id *id; /* NULL if none was recorded */
+	bool has_several_ids;	      /* so it is unknown which build this mapping held */
+
+	const struct symbol_table *symbols; /* NULL if no source was taken */
+	enum symrig_status trust;	    /* of a name from them */
+	enum symrig_status refusal;	    /* why there are none */
+	const struct source *named_by;
+	const struct source *binary; /* the ELF file that gives the layout, or NULL */
+	const char *tag;	     /* the module whose lines of kallsyms count, or NULL */
+
+	enum placement placement;
+	uint64_t shift;
+	const struct relocation *relocation; /* the kernel's */
+
+	const struct attempt *last_attempt;
+};
+
+static inline struct binding binding_empty(const char *dso)
+{
+	return (struct binding){ .dso = dso,
+				 .trust = SYMRIG_UNVERIFIED,
+				 .refusal = SYMRIG_NO_FILE };
+}
+
+/* Loads a source. If it is absent or damaged, the trail says so, and the result is NULL. */
+const struct source *binding_open(struct resolver *resolver, struct binding *binding,
+				  enum symrig_source_kind kind, struct place place);
+void binding_take(struct resolver *resolver, struct binding *binding, enum symrig_source_kind kind,
+		  const struct source *source, const char *reason);
+/* `status` becomes the binding's refusal, unless an earlier one says more. */
+PRINTF_LIKE(6, 7)
+void binding_refuse(struct resolver *resolver, struct binding *binding,
+		    enum symrig_source_kind kind, const struct source *source,
+		    enum symrig_status status, const char *format, ...);
+/* Warns of what the user should know, and returns a lasting copy. */
+struct binding *binding_finish(struct resolver *resolver, const struct binding *binding);

@@ -1,0 +1,133 @@
+/* What the user can supply to get a name. */
+#include "core/resolve/explain/explanation.h"
+
+#define ADD_TO_CACHE "add it to the cache with `perf buildid-cache -a FILE`"
+
+static const char *advise_unmapped(struct explanation *explanation)
+{
+	if (explanation->answer.frame.space == SYMRIG_SPACE_KERNEL)
+		return "No record covers this address. The kernel writes none when it loads a "
+		       "module, so load modules before recording; and record as root, or with "
+		       "kernel.kptr_restrict=0.";
+	if (explanation->resolver->facts->lost_count)
+		return "No record covers this address, and the kernel dropped records. Record "
+		       "again with a larger buffer (`perf record -m`).";
+	if (explanation->answer.looked_up != explanation->answer.frame.ip)
+		return "No record covers this address. Code without frame pointers leaves such "
+		       "values in a call chain: build it with -fno-omit-frame-pointer.";
+	return "No record covers this address, so no file can name it. The process may have been "
+	       "out of perf's sight when it mapped the code.";
+}
+
+static const char *advise_jit(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+
+	if (!answer->mapping->executable)
+		return "This memory is not executable, so the address is not that of code.";
+	if (answer->placed)
+		return "The JIT compiler's files name no code here at this time. Supply them as "
+		       "they were when the recording ended; a jitdump needs `perf record -k mono` "
+		       "to tell apart code that shared an address.";
+	return "Have the JIT compiler write /tmp/perf-PID.map or a jitdump, and supply it at its "
+	       "path under --symfs.";
+}
+
+static const char *advise_kernel(struct explanation *explanation)
+{
+	const char *id = explanation->mapping.build_id;
+
+	if (explanation->answer.frame.status == SYMRIG_STALE)
+		return "The recording does not say how far KASLR moved the kernel. Supply "
+		       "/proc/kallsyms of the recorded boot, read as root, with --kallsyms.";
+	return explanation_printf(explanation,
+				  "Supply the recorded kernel's vmlinux%s%s%s with --vmlinux, or "
+				  "its /proc/kallsyms, read as root, with --kallsyms.",
+				  id ? " (build-id " : "", id ?: "", id ? ")" : "");
+}
+
+static const char *advise_module(struct explanation *explanation)
+{
+	const char *id = explanation->mapping.build_id;
+
+	if (id)
+		return explanation_printf(
+			explanation,
+			"Find the module's file with build-id %s, and " ADD_TO_CACHE
+			", or put it in lib/modules/%s under --symfs.",
+			id,
+			*explanation->resolver->facts->os_release
+				? explanation->resolver->facts->os_release
+				: "RELEASE");
+	return "Supply /proc/kallsyms from while the module was loaded with --kallsyms, or the "
+	       "module's file in lib/modules/RELEASE under --symfs. `perf record --buildid-all` "
+	       "lets such a file be checked.";
+}
+
+static const char *advise_file(struct explanation *explanation)
+{
+	const char *id = explanation->mapping.build_id, *name = explanation->mapping.name;
+
+	if (name[0] == '[' && id)
+		return "Supply the recording machine's build-id cache (~/.debug, or what `perf "
+		       "archive` packs) with --buildid-dir.";
+	if (name[0] == '[')
+		return "No file is behind this mapping, and no build-id was recorded for it. For "
+		       "the vdso, record into a file, without --buildid-mmap and without "
+		       "compression.";
+	if (id)
+		return explanation_printf(explanation,
+					  "Find the file with build-id %s, and " ADD_TO_CACHE
+					  ", or put it at its recorded path under --symfs.",
+					  id);
+	if (ends_with(name, " (deleted)"))
+		return "The file was deleted, and no build-id was recorded to know a copy by. "
+		       "Record again with `perf record --buildid-mmap`.";
+	return "No build-id was recorded. Put the file that ran at its recorded path under "
+	       "--symfs, which vouches for it; --symfs / does so for this machine's files.";
+}
+
+static const char *advise_symbols(struct explanation *explanation)
+{
+	const struct binding *binding = &explanation->binding;
+
+	if (!explanation->answer.placed && binding->symbols)
+		return "The file loads nothing from this offset, so it may not be the one that "
+		       "ran.";
+	if (binding->binary && !elf_file_info(binding->named_by->elf)->has_symtab)
+		return "The file is stripped. Install its debug file under /usr/lib/debug (inside "
+		       "--symfs, if given), or add an unstripped copy to the cache with `perf "
+		       "buildid-cache -u FILE`.";
+	if (explanation->answer.mapping && explanation->answer.mapping->kind == MAPPING_MODULE &&
+	    binding->symbols)
+		return "No symbol covers this address. The module's init code, or another module "
+		       "that was loaded here later, would leave no record.";
+	return binding->symbols
+		       ? "No symbol covers this address: it is in padding, in data, or in code "
+			 "whose symbol was left out."
+		       : "The file is stripped. Supply a copy that has its symbols, or kallsyms.";
+}
+
+const char *explanation_advice(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct mapping *mapping = answer->mapping;
+
+	if (answer->frame.status == SYMRIG_GUEST)
+		return "The address is a guest's or the hypervisor's, and the host's files do not "
+		       "apply. Record inside the guest.";
+	if (answer->frame.status == SYMRIG_NO_MAP)
+		return advise_unmapped(explanation);
+	if (explanation->binding.has_several_ids)
+		return "The recording lists several builds under this name, and not which one ran. "
+		       "Record again with `perf record --buildid-mmap`.";
+	if (mapping && mapping->kind == MAPPING_ANONYMOUS)
+		return advise_jit(explanation);
+	if (answer->frame.status == SYMRIG_NO_SYMBOL)
+		return advise_symbols(explanation);
+	if (mapping && mapping->kind == MAPPING_USER)
+		return advise_file(explanation);
+	if (mapping && mapping->kind == MAPPING_MODULE)
+		return advise_module(explanation);
+	return advise_kernel(explanation);
+}

@@ -1,0 +1,165 @@
+#include "core/resolve/explain/explanation.h"
+
+#include "base/buffer.h"
+#include "core/resolve/sources/build_id.h"
+
+const char *explanation_printf(struct explanation *explanation, const char *format, ...)
+{
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	buffer_vprintf(&text, format, arguments);
+	va_end(arguments);
+	const char *copy = arena_strdup(&explanation->arena, buffer_text(&text));
+
+	return resolver_allocated(explanation->resolver, copy && !text.failed) ? copy : "";
+}
+
+static const char *record_name(const struct mapping *mapping)
+{
+	if (mapping->kind == MAPPING_KSYMBOL)
+		return "KSYMBOL";
+	return mapping->identity.inode || mapping->build_id.size ? "MMAP2" : "MMAP";
+}
+
+static void describe_mapping(struct explanation *explanation)
+{
+	const struct mapping *mapping = explanation->answer.mapping;
+	const struct recorded_id *id = explanation->binding.id;
+
+	if (!mapping)
+		return;
+	explanation->mapping = (struct symrig_mapping){
+		.record = record_name(mapping),
+		.record_path = mapping->place.path,
+		.record_offset = mapping->place.offset,
+		.time = mapping->time,
+		.pid = mapping->kind == MAPPING_KSYMBOL ? -1 : mapping->pid,
+		.start = mapping->start,
+		.size = mapping->end - mapping->start,
+		.pgoff = mapping->offset,
+		.name = mapping->path,
+		.build_id = id ? build_id_hex(explanation->resolver, id->bytes, id->size) : NULL,
+		.inode = mapping->identity.inode,
+	};
+	explanation->public.mapping = &explanation->mapping;
+}
+
+static const struct symrig_source *describe_attempt(struct explanation *explanation,
+						    const struct attempt *attempt)
+{
+	struct symrig_source *source = arena_alloc(&explanation->arena, sizeof(*source));
+	const struct elf_info *info =
+		attempt->source->elf ? elf_file_info(attempt->source->elf) : NULL;
+
+	if (!source)
+		return NULL;
+	*source = (struct symrig_source){ .kind = attempt->kind,
+					  .outcome = attempt->outcome,
+					  .path = attempt->source->path,
+					  .reason = attempt->reason };
+	if (info && info->build_id_size)
+		source->build_id =
+			build_id_hex(explanation->resolver, info->build_id, info->build_id_size);
+	return source;
+}
+
+/* A file may be taken and then found wanting. Its last entry in the trail is what counts. */
+static bool is_overruled(const struct binding *binding, const struct attempt *attempt)
+{
+	for (const struct attempt *later = binding->last_attempt; later != attempt;
+	     later = later->previous)
+		if (later->source == attempt->source && later->outcome == SYMRIG_SOURCE_REFUSED)
+			return true;
+	return false;
+}
+
+/* A debug file has no PLT, so stubs are named from the binary. */
+static const struct source *symbol_source(const struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+
+	if (answer->symbol && explanation->binding.binary &&
+	    ends_with(answer->symbol->name, "@plt"))
+		return explanation->binding.binary;
+	return answer->named_by;
+}
+
+static bool list_sources(struct explanation *explanation, const struct source *code_from)
+{
+	const struct binding *binding = &explanation->binding;
+
+	for (const struct attempt *tried = binding->last_attempt; tried; tried = tried->previous) {
+		if (is_overruled(binding, tried))
+			continue;
+		const struct symrig_source *source = describe_attempt(explanation, tried);
+
+		if (!source || !vector_append(&explanation->sources, source))
+			return false;
+		if (tried->source == symbol_source(explanation))
+			explanation->public.named_by = source;
+		if (tried->source == code_from)
+			explanation->public.code_from = source;
+	}
+	const struct symrig_source **items = explanation->sources.items;
+
+	for (size_t low = 0, high = explanation->sources.count; low + 1 < high; low++, high--) {
+		const struct symrig_source *swapped = items[low];
+
+		items[low] = items[high - 1];
+		items[high - 1] = swapped;
+	}
+	return vector_append(&explanation->sources, NULL);
+}
+
+static bool fill(struct explanation *explanation)
+{
+	struct symrig_explanation *public = &explanation->public;
+	const struct symbol *symbol = explanation->answer.symbol;
+
+	public->frame = &explanation->answer.frame;
+	describe_mapping(explanation);
+	explanation_add_steps(explanation);
+	if (symbol) {
+		public->symbol_start = symbol->start;
+		public->symbol_size = symbol->end - symbol->start;
+	} else {
+		public->advice = explanation_advice(explanation);
+	}
+	if (!list_sources(explanation, explanation_add_code(explanation)) ||
+	    !vector_append(&explanation->steps, NULL))
+		return false;
+	public->sources = explanation->sources.items;
+	public->steps = explanation->steps.items;
+	return !explanation->resolver->out_of_memory;
+}
+
+struct symrig_error *explanation_create(struct resolver *resolver, const struct answer *answer,
+					struct symrig_explanation **out)
+{
+	struct explanation *explanation = calloc(1, sizeof(*explanation));
+
+	TRY_ALLOC(explanation);
+	explanation->resolver = resolver;
+	explanation->answer = *answer;
+	explanation->binding = answer->binding ? *answer->binding : binding_empty(NULL);
+	if (!fill(explanation)) {
+		symrig_explanation_destroy(&explanation->public);
+		return error_no_memory();
+	}
+	*out = &explanation->public;
+	return NULL;
+}
+
+void symrig_explanation_destroy(struct symrig_explanation *explanation)
+{
+	struct explanation *whole = (struct explanation *)explanation;
+
+	if (!whole)
+		return;
+	vector_deinit(&whole->sources);
+	vector_deinit(&whole->steps);
+	arena_deinit(&whole->arena);
+	free(whole);
+}

@@ -1,0 +1,30 @@
+/* The explanation of an answer, as data. It reads the answer's binding, and changes no answer. */
+#pragma once
+
+#include "core/resolve/resolver.h"
+
+#define EXPLAINED_CODE_SIZE 16
+
+struct explanation {
+	struct symrig_explanation public;
+	struct resolver *resolver;
+	struct answer answer;
+	struct binding binding; /* the answer's, whose trail the search for code extends */
+	struct symrig_mapping mapping;
+	VECTOR(const struct symrig_source *) sources;
+	VECTOR(const struct symrig_step *) steps;
+	uint8_t code[EXPLAINED_CODE_SIZE];
+	struct arena arena;
+};
+
+MUST_USE struct symrig_error *explanation_create(struct resolver *resolver,
+						 const struct answer *answer,
+						 struct symrig_explanation **out);
+
+/* For its parts. The text lives as long as the explanation, and is never NULL. */
+PRINTF_LIKE(2, 3)
+const char *explanation_printf(struct explanation *explanation, const char *format, ...);
+void explanation_add_steps(struct explanation *explanation);
+/* Returns where the code came from, or NULL. */
+const struct source *explanation_add_code(struct explanation *explanation);
+const char *explanation_advice(struct explanation *explanation);

@@ -1,0 +1,136 @@
+/* The arithmetic from an ip to its symbol. */
+#include <inttypes.h>
+
+#include "core/resolve/explain/explanation.h"
+#include "core/resolve/kernel/relocation.h"
+
+#define HEX "0x%" PRIx64
+
+static void add(struct explanation *explanation, uint64_t value, const char *meaning,
+		const char *formula)
+{
+	struct symrig_step *step = arena_alloc(&explanation->arena, sizeof(*step));
+
+	if (resolver_allocated(explanation->resolver,
+			       step && vector_append(&explanation->steps, step)))
+		*step = (struct symrig_step){ value, meaning, formula };
+}
+
+static void add_file_steps(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct binding *binding = &explanation->binding;
+	uint64_t start = answer->mapping->start, offset = answer->looked_up - binding->shift;
+
+	if (binding->placement == PLACEMENT_ADDRESS) {
+		add(explanation, answer->address, "address in the file",
+		    explanation_printf(explanation, "- load bias " HEX, binding->shift));
+		return;
+	}
+	add(explanation, offset, "file offset",
+	    explanation_printf(explanation, "- start " HEX " + pgoff " HEX "%s", start,
+			       start - binding->shift,
+			       answer->mapping->is_huge_page_text
+				       ? ", taking huge pages for the file around them"
+				       : ""));
+	if (answer->placed)
+		add(explanation, answer->address, "address in the file",
+		    explanation_printf(explanation,
+				       "+ " HEX ", its segment's address less its offset",
+				       answer->address - offset));
+}
+
+static void add_module_steps(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct source *binary = explanation->binding.binary;
+
+	if (!binary)
+		return;
+	const struct elf_section *section = elf_file_section_at(binary->elf, answer->address);
+
+	add(explanation, answer->address, "offset in the module",
+	    explanation_printf(explanation, "- base " HEX, explanation->binding.shift));
+	if (section)
+		add(explanation, answer->address - section->address,
+		    explanation_printf(explanation, "offset in %s", section->name),
+		    explanation_printf(explanation, "- " HEX ", where the loader puts that section",
+				       section->address));
+}
+
+static void add_kernel_steps(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct relocation *relocation = explanation->binding.relocation;
+	const struct symbol *reference = relocation->reference;
+	bool downward = (int64_t)relocation->slide < 0;
+	const char *formula;
+
+	if (answer->unaliased != answer->looked_up)
+		add(explanation, answer->unaliased, "entry code",
+		    "which this CPU runs at an alias");
+	if (!reference)
+		formula = explanation_printf(explanation, "unrelocated, as %s", relocation->lack);
+	else if (!relocation->slide)
+		formula = explanation_printf(explanation, "the same, as both have %s at " HEX,
+					     reference->name, reference->start);
+	else
+		formula = explanation_printf(
+			explanation, "%c slide " HEX ": %s ran at " HEX ", and is at " HEX " there",
+			downward ? '+' : '-', downward ? -relocation->slide : relocation->slide,
+			reference->name, reference->start + relocation->slide, reference->start);
+	add(explanation, answer->unaliased - relocation->slide,
+	    explanation->binding.binary ? "address in vmlinux" : "address in kallsyms", formula);
+}
+
+static void add_symbol_steps(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct symbol *symbol = answer->symbol;
+	bool inferred = answer->table && !symbol->sized;
+
+	add(explanation, symbol->start,
+	    explanation_printf(explanation, "start of %s", answer->frame.symbol),
+	    explanation_printf(explanation, "%s " HEX,
+			       inferred ? "sizeless, so it reaches" : "size",
+			       inferred ? symbol->end : symbol->end - symbol->start));
+	add(explanation, answer->frame.offset, "offset",
+	    answer->looked_up == answer->frame.ip ? NULL : "counted from ip");
+}
+
+static void add_nearest_symbol(struct explanation *explanation)
+{
+	const struct binding *binding = &explanation->binding;
+	const struct symbol *below =
+		binding->symbols
+			? symbol_table_before(binding->symbols, explanation->answer.address)
+			: NULL;
+
+	if (below && below->end <= explanation->answer.address)
+		add(explanation, below->end,
+		    explanation_printf(explanation, "end of %s", below->name),
+		    "the nearest symbol below");
+}
+
+void explanation_add_steps(struct explanation *explanation)
+{
+	const struct answer *answer = &explanation->answer;
+	const struct binding *binding = &explanation->binding;
+
+	add(explanation, answer->frame.ip, "ip", NULL);
+	if (answer->looked_up != answer->frame.ip)
+		add(explanation, answer->looked_up, "inside the call",
+		    "- 1, as ip is a return address");
+	if (binding->symbols && answer->frame.status != SYMRIG_NO_MAP) {
+		if (binding->relocation)
+			add_kernel_steps(explanation);
+		else if (answer->mapping->kind == MAPPING_MODULE)
+			add_module_steps(explanation);
+		else
+			add_file_steps(explanation);
+	}
+	if (answer->symbol)
+		add_symbol_steps(explanation);
+	else if (answer->placed)
+		add_nearest_symbol(explanation);
+}

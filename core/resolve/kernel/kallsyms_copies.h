@@ -1,0 +1,27 @@
+/* The copies of kallsyms that may describe the recorded kernel. `modules` and `kcore` lie beside.
+ */
+#pragma once
+
+#include "core/resolve/kernel/relocation.h"
+
+struct kallsyms_copy {
+	struct place place;
+	const char *origin; /* why it is believed to be the recorded kernel's */
+	bool is_tied;	    /* by the kernel's build-id */
+	bool is_live;	    /* it is this machine's /proc/kallsyms */
+
+	/* Set by kallsyms_copy_open. */
+	const struct source *source;
+	const struct relocation *relocation;
+};
+
+typedef VECTOR(struct kallsyms_copy) kallsyms_copy_list;
+
+/* Appends them in order of preference. */
+void kallsyms_copies_list(struct resolver *resolver, kallsyms_copy_list *copies);
+/* False, with the cause in the trail, if the copy can name nothing in this recording. */
+bool kallsyms_copy_open(struct resolver *resolver, struct binding *binding,
+			struct kallsyms_copy *copy);
+/* Makes an open copy the source of the binding's names. */
+void kallsyms_copy_take(struct resolver *resolver, struct binding *binding,
+			const struct kallsyms_copy *copy, const char *reason);

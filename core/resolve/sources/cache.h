@@ -1,0 +1,21 @@
+/*
+ * perf's build-id cache. An entry is a folder that holds `elf`, `debug`, `vdso` or `kallsyms`, or
+ * in the older layout the file itself. Its name proves nothing: the files are hard links, and
+ * change when the original is overwritten.
+ */
+#pragma once
+
+#include "core/resolve/resolver.h"
+
+/*
+ * Where the cache has, or would have, `leaf` for this id. `recorded_name` finds an entry that has
+ * lost its link in .build-id. The path is NULL if there is no cache, or the entry is a plain file
+ * of another kind.
+ */
+struct place cache_place(struct resolver *resolver, const struct recorded_id *id,
+			 const char *recorded_name, const char *leaf);
+/* The folder of dated copies of kcore, kallsyms and modules for a kernel. */
+struct place cache_kcore_folder(struct resolver *resolver, const struct recorded_id *id);
+/* FOLDER/.build-id/12/3456...SUFFIX, in whichever length of the id exists. */
+struct place build_id_link(struct resolver *resolver, struct place folder,
+			   const struct recorded_id *id, const char *suffix);

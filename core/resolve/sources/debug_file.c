@@ -1,0 +1,131 @@
+#include "core/resolve/sources/debug_file.h"
+
+#include "core/resolve/sources/build_id.h"
+#include "core/resolve/sources/cache.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct debug_search {
+	struct resolver *resolver;
+	struct binding *binding;
+	const struct source *binary;
+	const struct elf_info *info; /* the binary's, or NULL */
+	struct recorded_id id;
+	const struct source *found;
+};
+
+/* Why the file belongs to the binary, or NULL. */
+static const char *proof(const struct debug_search *search, const struct source *source)
+{
+	const struct elf_info *info = elf_file_info(source->elf);
+
+	if (search->id.size && info->build_id_size)
+		return build_id_matches(&search->id, info->build_id, info->build_id_size)
+			       ? "it has the same build-id"
+			       : NULL;
+	if (search->info && search->info->debuglink &&
+	    elf_file_crc(source->elf) == search->info->debuglink_crc)
+		return "it has the checksum in the debuglink";
+	return NULL;
+}
+
+static void try_place(struct debug_search *search, struct place place)
+{
+	if (search->found || !place.path)
+		return;
+	const struct source *source =
+		binding_open(search->resolver, search->binding, SYMRIG_SOURCE_DEBUG_FILE, place);
+
+	if (!source || source == search->binary)
+		return;
+	const char *reason = proof(search, source);
+
+	if (!reason) {
+		binding_refuse(search->resolver, search->binding, SYMRIG_SOURCE_DEBUG_FILE, source,
+			       SYMRIG_BUILD_ID_MISMATCH,
+			       "neither its build-id nor its checksum fits");
+	} else if (!elf_file_info(source->elf)->has_symtab) {
+		binding_refuse(search->resolver, search->binding, SYMRIG_SOURCE_DEBUG_FILE, source,
+			       SYMRIG_NO_FILE, "it has no symbol table");
+	} else {
+		binding_take(search->resolver, search->binding, SYMRIG_SOURCE_DEBUG_FILE, source,
+			     reason);
+		search->found = source;
+	}
+}
+
+/* perf keeps 20 bytes of a longer id, but the file's name has all of them. */
+static struct place long_id_link(struct resolver *resolver, const struct elf_info *info)
+{
+	return resolver_place(resolver, DEBUG_ROOT "/.build-id/%02x/%s.debug", info->build_id[0],
+			      build_id_hex(resolver, info->build_id + 1, info->build_id_size - 1));
+}
+
+static void try_by_build_id(struct debug_search *search, const char *path)
+{
+	struct resolver *resolver = search->resolver;
+
+	if (!search->id.size)
+		return;
+	try_place(search, cache_place(resolver, &search->id, path, "debug"));
+	if (search->info && search->info->build_id_size > RECORDED_ID_MAX)
+		try_place(search, long_id_link(resolver, search->info));
+	else
+		try_place(search, build_id_link(resolver, resolver_place(resolver, DEBUG_ROOT),
+						&search->id, ".debug"));
+}
+
+static void try_by_debuglink(struct debug_search *search, const char *path)
+{
+	struct resolver *resolver = search->resolver;
+	const char *link = search->info ? search->info->debuglink : NULL;
+	int folder = (int)(base_name(path) - path);
+
+	if (!link)
+		return;
+	if (path[0] == '/') {
+		try_place(search, resolver_place(resolver, "%.*s%s", folder, path, link));
+		try_place(search, resolver_place(resolver, "%.*s.debug/%s", folder, path, link));
+		try_place(search,
+			  resolver_place(resolver, DEBUG_ROOT "%.*s%s", folder, path, link));
+	}
+	if (search->binary->place.given)
+		try_place(search, place_beside(resolver, search->binary->place, link));
+}
+
+static void try_by_path(struct debug_search *search, const char *path)
+{
+	struct resolver *resolver = search->resolver;
+
+	if (path[0] != '/')
+		return;
+	try_place(search, resolver_place(resolver, DEBUG_ROOT "%s.debug", path));
+	try_place(search, resolver_place(resolver, DEBUG_ROOT "%s", path));
+	/* A package that installs to /lib keeps that path here, though /lib is now /usr/lib. */
+	if (starts_with(path, "/usr/lib/"))
+		try_place(search, resolver_place(resolver, DEBUG_ROOT "%s", path + strlen("/usr")));
+}
+
+const struct source *debug_file_find(struct resolver *resolver, struct binding *binding,
+				     const struct source *binary, const char *path)
+{
+	struct debug_search search = {
+		.resolver = resolver,
+		.binding = binding,
+		.binary = binary,
+		.info = binary ? elf_file_info(binary->elf) : NULL,
+	};
+
+	if (!search.info) {
+		search.id = *binding->id;
+	} else if (search.info->build_id_size) {
+		search.id.size = (uint8_t)MIN(search.info->build_id_size, RECORDED_ID_MAX);
+		memcpy(search.id.bytes, search.info->build_id, search.id.size);
+	} else if (!search.info->debuglink) {
+		return NULL;
+	}
+	try_by_build_id(&search, path);
+	try_by_debuglink(&search, path);
+	try_by_path(&search, path);
+	return search.found;
+}

@@ -1,0 +1,242 @@
+#include "core/resolve/sources/source.h"
+
+#include "core/elf/symbols.h"
+#include "core/resolve/resolver.h"
+#include "core/symbols/perf_map.h"
+
+static const struct source without_memory = {
+	.place.path = "",
+	.path = "",
+	.failure = "out of memory",
+	.failure_kind = ERROR_NO_MEMORY,
+};
+
+static struct symrig_error *read_exactly(void *file, uint64_t offset, void *out, size_t size)
+{
+	size_t got;
+
+	TRY(file_read(file, offset, out, size, &got));
+	return got == size ? NULL : error_create(ERROR_TRUNCATED, "the file is cut off");
+}
+
+static struct symrig_error *parse(struct source *source, enum symrig_source_kind kind,
+				  struct file_view view)
+{
+	switch (kind) {
+	case SYMRIG_SOURCE_ELF:
+	case SYMRIG_SOURCE_DEBUG_FILE:
+		TRY(elf_file_open(view.data, view.size, &source->elf));
+		source->elf_kind = elf_file_info(source->elf)->kind;
+		break;
+	case SYMRIG_SOURCE_KALLSYMS:
+		return kallsyms_parse(view.data, view.size, &source->kallsyms);
+	case SYMRIG_SOURCE_MODULE_LIST:
+		return module_list_parse(view.data, view.size, &source->modules);
+	case SYMRIG_SOURCE_KCORE:
+		return kcore_open(read_exactly, source->file, &source->kcore);
+	case SYMRIG_SOURCE_PERF_MAP:
+		return perf_map_parse(view.data, view.size, &source->perf_map);
+	case SYMRIG_SOURCE_JITDUMP:
+		return jitdump_parse(view.data, view.size, &source->jitdump);
+	}
+	return NULL;
+}
+
+/* Files in /proc claim to be empty, and to read one that a recording names could block. */
+static bool needs_view(const struct source *source, enum symrig_source_kind kind)
+{
+	if (kind == SYMRIG_SOURCE_KALLSYMS || kind == SYMRIG_SOURCE_MODULE_LIST)
+		return true;
+	return kind != SYMRIG_SOURCE_KCORE &&
+	       (source->place.given || file_info(source->file)->size);
+}
+
+static struct symrig_error *open_and_parse(struct symrig_files *files, struct source *source,
+					   enum symrig_source_kind kind)
+{
+	struct place place = source->place;
+	struct file_view view = { (const uint8_t *)"", 0 };
+
+	TRY(place.given ? file_open_input(files, place.path, &source->file)
+			: file_open(files, place.root, place.path, &source->file));
+	if (needs_view(source, kind))
+		TRY(file_view(source->file, &view));
+	return error_prefix(parse(source, kind, view), "%s", source->path);
+}
+
+static void note_failure(struct resolver *resolver, struct source *source,
+			 struct symrig_error *error)
+{
+	if (!error)
+		return;
+	source->failure_kind = error->kind;
+	source->failure = resolver_message(resolver, error);
+	if (source->file)
+		file_close(TAKE(source->file));
+}
+
+static const char *full_path(struct resolver *resolver, struct place place)
+{
+	if (!place.root)
+		return place.path;
+	bool needs_slash = !ends_with(place.root, "/");
+
+	return resolver_printf(resolver, "%s%s%s", place.root, needs_slash ? "/" : "",
+			       place.path + (place.path[0] == '/'));
+}
+
+static struct source *source_create(struct resolver *resolver, const char *key, struct place place)
+{
+	struct source *source = resolver_alloc(resolver, sizeof(*source));
+
+	if (!source || resolver->out_of_memory ||
+	    !resolver_allocated(resolver, table_put_text(&resolver->sources, key, source)))
+		return NULL;
+	source->place = place;
+	source->path = full_path(resolver, place);
+	return source;
+}
+
+const struct source *source_load(struct resolver *resolver, enum symrig_source_kind kind,
+				 struct place place)
+{
+	int format = kind == SYMRIG_SOURCE_DEBUG_FILE ? SYMRIG_SOURCE_ELF : (int)kind;
+	const char *key = resolver_printf(resolver, "%d%d %p %s", format, place.given,
+					  (const void *)place.root, place.path);
+	struct source *source = table_get_text(&resolver->sources, key);
+
+	if (source)
+		return source;
+	source = source_create(resolver, key, place);
+	if (!source)
+		return &without_memory;
+	note_failure(resolver, source, open_and_parse(resolver->files, source, kind));
+	return source;
+}
+
+const struct source *source_adopt(struct resolver *resolver, const char *name, const void *data,
+				  size_t size)
+{
+	struct source *source = table_get_text(&resolver->sources, name);
+
+	if (source)
+		return source;
+	source = source_create(resolver, name, (struct place){ .path = name });
+	if (!source)
+		return &without_memory;
+	note_failure(resolver, source,
+		     parse(source, SYMRIG_SOURCE_ELF, (struct file_view){ data, size }));
+	return source;
+}
+
+const struct source *source_unread(struct resolver *resolver, struct place place)
+{
+	struct source *source = resolver_alloc(resolver, sizeof(*source));
+
+	if (!source)
+		return &without_memory;
+	source->place = place;
+	source->path = full_path(resolver, place);
+	return source;
+}
+
+void source_deinit(struct source *source)
+{
+	elf_file_destroy_owned(&source->elf);
+	kallsyms_destroy_owned(&source->kallsyms);
+	module_list_destroy_owned(&source->modules);
+	kcore_destroy_owned(&source->kcore);
+	symbol_table_destroy_owned(&source->perf_map);
+	jitdump_destroy_owned(&source->jitdump);
+	file_close_owned(&source->file);
+}
+
+const char *source_failure_cause(const struct source *source)
+{
+	if (!starts_with(source->failure, source->path))
+		return source->failure;
+	const char *cause = source->failure + strlen(source->path);
+
+	return starts_with(cause, ": ") ? cause + 2 : source->failure;
+}
+
+bool source_has_identity(const struct source *source, const struct file_identity *recorded)
+{
+	if (!source->file || !recorded->inode)
+		return false;
+	const struct file_identity *own = &file_info(source->file)->identity;
+
+	return own->inode == recorded->inode && own->major == recorded->major &&
+	       own->minor == recorded->minor &&
+	       (!own->generation || !recorded->generation ||
+		own->generation == recorded->generation);
+}
+
+const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,
+					  const struct source *debug, const char **failure)
+{
+	const char *key =
+		resolver_printf(resolver, "%p %p", (const void *)binary, (const void *)debug);
+	struct symbol_table *table = table_get_text(&resolver->symbol_tables, key);
+	struct symrig_error *error, *warning = NULL;
+
+	if (table)
+		return table;
+	error = elf_symbols_load(binary->elf, debug ? debug->elf : NULL, &table, &warning);
+	if (warning)
+		resolver_warn(resolver, "%s: %s", binary->path,
+			      resolver_message(resolver, warning));
+	if (!error && (!*key || !table_put_text(&resolver->symbol_tables, key, table))) {
+		symbol_table_destroy(table);
+		error = error_no_memory();
+	}
+	*failure = error ? resolver_message(resolver, error) : NULL;
+	return error ? NULL : table;
+}
+
+struct place place_extend(struct resolver *resolver, struct place place, const char *suffix)
+{
+	return (struct place){ .root = place.root,
+			       .path = resolver_printf(resolver, "%s%s", place.path, suffix) };
+}
+
+struct place place_beside(struct resolver *resolver, struct place place, const char *name)
+{
+	int folder_length = (int)(base_name(place.path) - place.path);
+
+	return (struct place){
+		.root = place.root,
+		.path = resolver_printf(resolver, "%.*s%s", folder_length, place.path, name),
+	};
+}
+
+static bool succeeded(struct resolver *resolver, struct symrig_error *error)
+{
+	if (!error)
+		return true;
+	resolver_allocated(resolver, error->kind != ERROR_NO_MEMORY);
+	error_destroy(error);
+	return false;
+}
+
+bool place_stat(struct resolver *resolver, struct place place, struct file_info *info)
+{
+	return succeeded(resolver, files_stat(resolver->files, place.root, place.path, info));
+}
+
+void place_list(struct resolver *resolver, struct place place, struct file_names *names)
+{
+	if (!succeeded(resolver, files_list(resolver->files, place.root, place.path, names)))
+		names->names.count = 0;
+}
+
+size_t place_read(struct resolver *resolver, struct place place, void *bytes, size_t size)
+{
+	OWNED(file_close) struct file *file = NULL;
+	size_t got;
+
+	if (succeeded(resolver, file_open(resolver->files, place.root, place.path, &file)) &&
+	    succeeded(resolver, file_read(file, 0, bytes, size, &got)))
+		return got;
+	return 0;
+}

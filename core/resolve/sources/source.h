@@ -1,0 +1,66 @@
+/* The files that names come from. Each is read and parsed once, whoever asks for it. */
+#pragma once
+
+#include "core/elf/file.h"
+#include "core/io/files.h"
+#include "core/symbols/jitdump.h"
+#include "core/symbols/kallsyms.h"
+#include "core/symbols/kcore.h"
+#include "core/symbols/modules.h"
+#include "core/symrig.h"
+
+struct resolver;
+
+/* Where to look for a file. The strings live as long as the resolver. */
+struct place {
+	const char *root; /* NULL for an ordinary path */
+	const char *path;
+	bool given; /* by the user, who thereby vouches for it */
+};
+
+struct source {
+	struct place place;
+	const char *path;    /* with the root in front */
+	const char *failure; /* why it cannot be read, or NULL */
+	enum error_kind failure_kind;
+	struct file *file;
+
+	/* One of these, by the kind that it was loaded as. */
+	struct elf_file *elf;
+	struct kallsyms *kallsyms;
+	struct module_list *modules;
+	struct kcore *kcore;
+	struct symbol_table *perf_map;
+	struct jitdump *jitdump;
+
+	enum elf_kind elf_kind;
+};
+
+/* Never NULL: check `failure`. */
+const struct source *source_load(struct resolver *resolver, enum symrig_source_kind kind,
+				 struct place place);
+/* The same for an ELF image that is in memory already. */
+const struct source *source_adopt(struct resolver *resolver, const char *name, const void *data,
+				  size_t size);
+/* Stands for a file that is refused without a look at it. */
+const struct source *source_unread(struct resolver *resolver, struct place place);
+void source_deinit(struct source *source);
+
+/* The failure, without the path in front. */
+const char *source_failure_cause(const struct source *source);
+/* Whether this is the very file that an MMAP2 record describes. */
+bool source_has_identity(const struct source *source, const struct file_identity *recorded);
+/* The symbols of an ELF file and its debug file, which may be NULL. On failure, NULL and why. */
+const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,
+					  const struct source *debug, const char **failure);
+
+/* `place` with `suffix` after its path. */
+struct place place_extend(struct resolver *resolver, struct place place, const char *suffix);
+/* Another file in the same folder. */
+struct place place_beside(struct resolver *resolver, struct place place, const char *name);
+/* False if there is nothing. */
+bool place_stat(struct resolver *resolver, struct place place, struct file_info *info);
+/* Leaves `names` empty if there is no such folder. */
+void place_list(struct resolver *resolver, struct place place, struct file_names *names);
+/* The start of a file, and how many bytes that was: 0 if it cannot be read. */
+size_t place_read(struct resolver *resolver, struct place place, void *bytes, size_t size);
