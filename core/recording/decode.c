@@ -56,7 +56,8 @@ static void decode_mmap(struct cursor *body, const struct raw_record *raw, struc
 	mmap->start = cursor_u64(body);
 	mmap->size = cursor_u64(body);
 	mmap->offset = cursor_u64(body);
-	if (raw->type == TYPE_MMAP2)
+	mmap->is_mmap2 = raw->type == TYPE_MMAP2;
+	if (mmap->is_mmap2)
 		decode_mmap2_fields(body, raw->misc, mmap);
 	mmap->path = cursor_string(body);
 }

@@ -49,9 +49,10 @@ struct record_sample {
 struct record_mmap {
 	uint64_t start, size, offset;
 	const char *path;
-	bool executable;
 	struct file_identity identity; /* zero unless an MMAP2 had it */
 	struct recorded_id build_id;   /* only what the record itself holds */
+	bool executable;
+	bool is_mmap2;
 };
 
 struct record_comm {

@@ -34,6 +34,7 @@ struct mapping {
 	struct record_place place;
 	uint64_t time;
 	int32_t pid;
+	bool is_mmap2;
 
 	void *state; /* the resolver's own; starts as NULL */
 };

@@ -19,13 +19,13 @@ static struct range_block *block_create(const struct range *ranges, size_t count
 {
 	struct range_block *block = calloc(1, sizeof(*block));
 
-	if (!block || !vector_reserve(&block->ranges, count + 2)) {
+	if (!block || !vector_reserve(&block->ranges, MAX(count + 2, 4))) {
 		free(block);
 		return NULL;
 	}
 	block->owners = 1;
-	for (size_t i = 0; i < count; i++)
-		block->ranges.items[block->ranges.count++] = ranges[i];
+	block->ranges.count = count;
+	memcpy(block->ranges.items, ranges, count * sizeof(*ranges));
 	return block;
 }
 

@@ -132,6 +132,7 @@ static bool apply_mmap(struct timeline *timeline, const struct record *record)
 	mapping->identity = mmap->identity;
 	mapping->build_id = mmap->build_id;
 	mapping->executable = mmap->executable;
+	mapping->is_mmap2 = mmap->is_mmap2;
 	if (record->mode == CPU_MODE_KERNEL)
 		return kernel_space_map(&timeline->kernel, mapping);
 	struct process *process = acting_process(timeline, record);
