@@ -9,11 +9,16 @@ LDADD = libtests.la $(OUR_LIBS) $(CHECK_LIBS)
 
 check_LTLIBRARIES += libtests.la
 libtests_la_SOURCES = regress/tests/support/suite.c regress/tests/support/suite.h
+libtests_la_SOURCES += regress/tests/support/perf_bytes.c regress/tests/support/perf_bytes.h
 
 suites =
 suites += regress/tests/base/containers
 suites += regress/tests/base/text
 suites += regress/tests/base/disk
+suites += regress/tests/core/files
+suites += regress/tests/core/recording_order
+suites += regress/tests/core/recording_fields
+suites += regress/tests/core/timeline
 suites += regress/tests/symbols/demangle
 suites += regress/tests/symbols/jit
 suites += regress/tests/symbols/kallsyms
