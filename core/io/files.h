@@ -53,7 +53,7 @@ void files_destroy(struct symrig_files *files);
 DEFINE_OWNED(struct symrig_files, files_destroy)
 
 /*
- * These two fill a set in memory. Folders are implied, and a path that is there is replaced.
+ * These two take only a set in memory. Folders are implied, and a path that is there is replaced.
  * `data` is borrowed. Without an `identity`, the file gets one that no recording holds.
  */
 MUST_USE struct symrig_error *files_add(struct symrig_files *files, const char *path,

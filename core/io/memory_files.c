@@ -113,20 +113,17 @@ static struct node *ensure_child(struct memory_files *memory, struct node *paren
 	return node;
 }
 
-/* The node for a file or link at `path`, with the folders above it. */
-static struct symrig_error *ensure_leaf(struct symrig_files *files, const char *path,
-					struct node **leaf)
+/* Puts a file or a link at `path`, with the folders above it. */
+static struct symrig_error *add_leaf(struct symrig_files *files, const char *path, const void *data,
+				     struct file_info info, bool has_identity)
 {
 	struct memory_files *memory = (struct memory_files *)files;
+	struct node *node = &memory->root;
 	char normal[PATH_MAX];
 	size_t used = 0;
 
-	if (files->backend != &memory_backend)
-		return error_from_errno(EROFS, "%s", path);
 	if (strlen(path) + 2 > PATH_MAX)
 		return error_from_errno(ENAMETOOLONG, "%s", path);
-	struct node *node = &memory->root;
-
 	for (const char *name = path; *name; name += strcspn(name, "/") ?: 1) {
 		size_t length = strcspn(name, "/");
 
@@ -144,37 +141,33 @@ static struct symrig_error *ensure_leaf(struct symrig_files *files, const char *
 	}
 	if (node == &memory->root || node->first_child)
 		return error_from_errno(EISDIR, "%s", path);
-	*leaf = node;
+	if (!has_identity)
+		info.identity = node->info.identity;
+	node->data = data;
+	node->info = info;
 	return NULL;
 }
 
 struct symrig_error *files_add(struct symrig_files *files, const char *path, const void *data,
 			       size_t size, const struct file_identity *identity)
 {
-	struct node *node = NULL;
+	struct file_info info = { .type = FILE_REGULAR, .size = size };
 
-	TRY(ensure_leaf(files, path, &node));
-	node->data = data;
-	node->info = (struct file_info){ FILE_REGULAR, size,
-					 identity ? *identity : node->info.identity };
-	return NULL;
+	if (identity)
+		info.identity = *identity;
+	return add_leaf(files, path, data, info, identity);
 }
 
 struct symrig_error *files_add_link(struct symrig_files *files, const char *path,
 				    const char *target)
 {
-	struct node *node = NULL;
-	size_t length = strlen(target);
+	struct file_info info = { .type = FILE_LINK, .size = strlen(target) };
 
-	if (length == 0 || length >= PATH_MAX)
+	if (info.size == 0 || info.size >= PATH_MAX)
 		return error_create(ERROR_INVALID, "%s: the link's target is empty or too long",
 				    path);
-	TRY(ensure_leaf(files, path, &node));
 	const char *copy = arena_strdup(&((struct memory_files *)files)->arena, target);
 
 	TRY_ALLOC(copy);
-	node->data = copy;
-	node->info.type = FILE_LINK;
-	node->info.size = length;
-	return NULL;
+	return add_leaf(files, path, copy, info, false);
 }

@@ -66,7 +66,7 @@ static struct symrig_error *read_events(const struct record_area *area, struct s
 {
 	SCOPED(buffer_deinit) struct buffer table_storage = { 0 };
 	SCOPED(buffer_deinit) struct buffer id_storage = { 0 };
-	struct cursor table, ids;
+	struct cursor table = { 0 }, ids = { 0 };
 	uint64_t id_room = MAX_SECTION_SIZE;
 
 	if (entry_size < SMALLEST_ATTR + SECTION_ENTRY_SIZE || section.size < entry_size)
@@ -222,7 +222,7 @@ static struct symrig_error *read_feature(const struct record_area *area, unsigne
 {
 	SCOPED(buffer_deinit) struct buffer storage = { 0 };
 	const char *what = feature == FEATURE_BUILD_ID ? "its build-id table" : "its last sections";
-	struct cursor data;
+	struct cursor data = { 0 };
 
 	if (!metadata_wants_feature(feature))
 		return check_present(area, section, what);
@@ -235,7 +235,7 @@ struct symrig_error *header_read_features(const struct header *header, struct me
 	SCOPED(buffer_deinit) struct buffer storage = { 0 };
 	struct section section = { header->area.end, feature_count(header) * SECTION_ENTRY_SIZE };
 	struct symrig_error *first_error = NULL;
-	struct cursor table;
+	struct cursor table = { 0 };
 
 	if (header->is_unfinished || section.size == 0)
 		return NULL;
