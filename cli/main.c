@@ -4,7 +4,10 @@
 
 #include "regress/commands/command.h"
 
+extern const struct command resolve_command;
+
 static const struct command *const commands[] = {
+	&resolve_command,
 	NULL,
 };
 

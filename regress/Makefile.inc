@@ -9,3 +9,5 @@ libregress_la_SOURCES += regress/process/parallel.c regress/process/parallel.h
 libregress_la_SOURCES += regress/process/paths.c regress/process/paths.h
 libregress_la_SOURCES += regress/process/words.c regress/process/words.h
 libregress_la_SOURCES += regress/commands/recording_options.c regress/commands/recording_options.h
+libregress_la_SOURCES += regress/commands/resolve.c regress/output/format.h regress/output/digits.h
+libregress_la_SOURCES += regress/output/rows.c regress/output/folded.c regress/output/summary.c

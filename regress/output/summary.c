@@ -1,0 +1,203 @@
+/* For each event, the share of each status, and then the sampled functions by weight. */
+#include <inttypes.h>
+
+#include "base/table.h"
+#include "base/tools/alloc.h"
+#include "base/tools/escape.h"
+#include "regress/output/format.h"
+
+#define MAX_DSO_WIDTH 32
+
+struct tally {
+	const char *event, *dso, *symbol;
+	enum symrig_status status;
+	uint64_t samples, weight;
+};
+
+typedef VECTOR(struct tally) tally_list;
+
+struct summary {
+	struct format_options options;
+	struct table tallies; /* by a hash of their names' addresses */
+	struct arena arena;
+};
+
+static struct tally *tally_of(struct summary *summary, const struct tally *wanted)
+{
+	uint64_t key = (uintptr_t)wanted->symbol + 31 * (uint64_t)(uintptr_t)wanted->dso +
+		       1021 * (uint64_t)(uintptr_t)wanted->event + wanted->status;
+	struct tally *tally;
+
+	/* A key that another tally holds sends this one to the next. */
+	for (; (tally = table_get(&summary->tallies, key)); key++)
+		if (tally->symbol == wanted->symbol && tally->dso == wanted->dso &&
+		    tally->event == wanted->event && tally->status == wanted->status)
+			return tally;
+	tally = MUST(arena_alloc(&summary->arena, sizeof(*tally)));
+	*tally = *wanted;
+	MUST(table_put(&summary->tallies, key, tally));
+	return tally;
+}
+
+static struct symrig_error *summary_add(void *self, struct symrig_recording *recording,
+					const struct symrig_sample *sample)
+{
+	struct summary *summary = self;
+	const struct symrig_frame *frame;
+
+	TRY(symrig_recording_frame(recording, 0, &frame));
+	struct tally *tally = tally_of(summary, &(struct tally){
+							.event = sample->event ?: UNKNOWN_NAME,
+							.dso = frame->dso ?: UNKNOWN_NAME,
+							.symbol = frame->symbol ?: UNKNOWN_NAME,
+							.status = frame->status,
+						});
+
+	tally->samples++;
+	tally->weight += sample_weight(&summary->options, sample);
+	return NULL;
+}
+
+static int compare_texts(const char *a, const char *b)
+{
+	return a == b ? 0 : strcmp(a, b);
+}
+
+static int compare_names(const void *first, const void *second)
+{
+	const struct tally *a = first, *b = second;
+
+	return compare_texts(a->event, b->event)   ?:
+	       compare_texts(a->dso, b->dso)	   ?:
+	       compare_texts(a->symbol, b->symbol) ?:
+						     COMPARE(a->status, b->status);
+}
+
+static int compare_weights(const void *first, const void *second)
+{
+	const struct tally *a = first, *b = second;
+
+	return compare_texts(a->event, b->event) ?: COMPARE(b->weight, a->weight) ?: compare_names(a, b);
+}
+
+/* Adds up the tallies whose names read the same, and puts each event's heaviest first. */
+static void rank(tally_list *tallies)
+{
+	size_t kept = 0;
+
+	vector_sort(tallies, compare_names);
+	vector_each(tally, tallies) {
+		if (kept && compare_names(tally, &tallies->items[kept - 1]) == 0) {
+			tallies->items[kept - 1].samples += tally->samples;
+			tallies->items[kept - 1].weight += tally->weight;
+		} else {
+			tallies->items[kept++] = *tally;
+		}
+	}
+	tallies->count = kept;
+	vector_sort(tallies, compare_weights);
+}
+
+static void print_share(FILE *stream, const struct tally *tally, uint64_t total)
+{
+	fprintf(stream, "%6.2f%% %10" PRIu64 "  ",
+		total ? 100 * (double)tally->weight / (double)total : 0, tally->samples);
+}
+
+static void print_statuses(FILE *stream, const tally_list *functions, uint64_t total)
+{
+	SCOPED(vector_deinit) tally_list statuses = { 0 };
+
+	vector_each(function, functions) {
+		while (statuses.count <= function->status)
+			vector_add(&statuses,
+				   (struct tally){ "", "", "",
+						   .status = (enum symrig_status)statuses.count });
+		statuses.items[function->status].samples += function->samples;
+		statuses.items[function->status].weight += function->weight;
+	}
+	vector_sort(&statuses, compare_weights);
+	fprintf(stream, "\n%7s %10s  %s\n", "share", "samples", "status");
+	vector_each(status, &statuses) {
+		if (!status->samples)
+			continue;
+		print_share(stream, status, total);
+		fprintf(stream, "%s\n", symrig_status_name(status->status));
+	}
+}
+
+static const char *short_dso(const char *dso)
+{
+	return dso[0] == '/' && dso[1] != '/' ? base_name(dso) : dso;
+}
+
+static void print_functions(FILE *stream, const tally_list *functions, uint64_t total)
+{
+	SCOPED(buffer_deinit) struct buffer dso = { 0 };
+	size_t dso_width = strlen("dso"), status_width = strlen("status");
+
+	vector_each(function, functions) {
+		dso_width = MAX(dso_width, strnlen(short_dso(function->dso), MAX_DSO_WIDTH));
+		status_width = MAX(status_width, strlen(symrig_status_name(function->status)));
+	}
+	fprintf(stream, "\n%7s %10s  %-*s  %-*s  %s\n", "share", "samples", (int)status_width,
+		"status", (int)dso_width, "dso", "symbol");
+	vector_each(function, functions) {
+		buffer_truncate(&dso, 0);
+		escape_text(&dso, short_dso(function->dso));
+		print_share(stream, function, total);
+		fprintf(stream, "%-*s  %-*s  ", (int)status_width,
+			symrig_status_name(function->status), (int)dso_width, buffer_text(&dso));
+		print_escaped(stream, function->symbol);
+		fputc('\n', stream);
+	}
+}
+
+/* Prints the event of the first tally, and returns how many tallies it has. */
+static size_t print_event(FILE *stream, struct tally *tallies, size_t count)
+{
+	tally_list functions = { .items = tallies };
+	uint64_t samples = 0, weight = 0;
+
+	while (functions.count < count && text_is(tallies[functions.count].event, tallies->event)) {
+		samples += tallies[functions.count].samples;
+		weight += tallies[functions.count++].weight;
+	}
+	print_escaped(stream, tallies->event);
+	fprintf(stream, ": %" PRIu64 " sample%s, weight %" PRIu64 "\n", samples,
+		samples == 1 ? "" : "s", weight);
+	print_statuses(stream, &functions, weight);
+	print_functions(stream, &functions, weight);
+	return functions.count;
+}
+
+static void summary_finish(void *self)
+{
+	AUTO_FREE struct summary *summary = self;
+	SCOPED(vector_deinit) tally_list tallies = { 0 };
+	FILE *stream = summary->options.stream;
+
+	table_each(entry, &summary->tallies)
+		vector_add(&tallies, *(struct tally *)entry->value);
+	rank(&tallies);
+	if (!tallies.count)
+		fputs("no samples\n", stream);
+	for (size_t done = 0; done < tallies.count;) {
+		if (done)
+			fputc('\n', stream);
+		done += print_event(stream, tallies.items + done, tallies.count - done);
+	}
+	table_deinit(&summary->tallies);
+	arena_deinit(&summary->arena);
+}
+
+static void *summary_create(const struct format_options *options)
+{
+	struct summary *summary = must_calloc(1, sizeof(*summary));
+
+	summary->options = *options;
+	return summary;
+}
+
+const struct output_format summary_format = { "summary", false, summary_create, summary_add,
+					      summary_finish };
