@@ -5,9 +5,11 @@
 #include "regress/commands/command.h"
 
 extern const struct command resolve_command;
+extern const struct command explain_command;
 
 static const struct command *const commands[] = {
 	&resolve_command,
+	&explain_command,
 	NULL,
 };
 

@@ -26,6 +26,7 @@ suites += regress/tests/symbols/kcore
 suites += regress/tests/symbols/table
 
 scripts =
+scripts += regress/tests/commands/real-kernel.sh
 scripts += regress/tests/elf/architectures.sh
 scripts += regress/tests/elf/kernel.sh
 scripts += regress/tests/elf/plt.sh

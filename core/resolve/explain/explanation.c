@@ -20,7 +20,7 @@ static const char *record_name(const struct mapping *mapping)
 {
 	if (mapping->kind == MAPPING_KSYMBOL)
 		return "KSYMBOL";
-	return mapping->identity.inode || mapping->build_id.size ? "MMAP2" : "MMAP";
+	return mapping->is_mmap2 ? "MMAP2" : "MMAP";
 }
 
 static void describe_mapping(struct explanation *explanation)
