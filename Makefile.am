@@ -20,6 +20,9 @@ EXTRA_DIST = .clang-format .clang-tidy .ci ci docs
 bin_PROGRAMS = symrig
 symrig_SOURCES = cli/main.c
 symrig_LDADD = $(OUR_LIBS)
+dist_man_MANS = cli/symrig.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = cli/completion/symrig
 
 include base/Makefile.inc
 include core/Makefile.inc

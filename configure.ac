@@ -7,6 +7,15 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# Every check removes "core" as a core dump, and would complain that ours is a folder.
+rm() {
+	for word; do
+		shift
+		test "$word" = core || set -- "$@" "$word"
+	done
+	command rm "$@"
+}
+
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
@@ -42,5 +51,5 @@ AS_IF([test "$enable_sanitizers" = yes],
 # automake takes no wildcard in TESTS, but leaves a substitution for make to expand.
 AC_SUBST([CATALOGUE_TESTS], ['$(catalogue)'])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile core/libsymrig.pc])
 AC_OUTPUT

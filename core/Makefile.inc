@@ -1,8 +1,18 @@
+# The installed library wraps libcore, and exports only what the version script lists.
+lib_LTLIBRARIES = libsymrig.la
+libsymrig_la_SOURCES =
+libsymrig_la_LIBADD = libcore.la libbase.la
+libsymrig_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/core/libsymrig.map
+EXTRA_libsymrig_la_DEPENDENCIES = core/libsymrig.map
+include_HEADERS = core/symrig.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = core/libsymrig.pc
+EXTRA_DIST += core/libsymrig.map examples/hottest.c
+
 libcore_la_LIBADD = $(ELF_LIBS) $(COMPRESSION_LIBS) $(LIBIBERTY_LIBS)
 libcore_la_SOURCES =
 
 libcore_la_SOURCES += core/io/cursor.h
-libcore_la_SOURCES += core/symrig.h
 libcore_la_SOURCES += core/io/files.c core/io/files.h core/io/file.c core/io/path.c
 libcore_la_SOURCES += core/io/backend.h core/io/disk_files.c core/io/memory_files.c
 libcore_la_SOURCES += core/recording/record.h core/recording/format.h core/recording/window.h

@@ -93,7 +93,7 @@ void binding_refuse(struct resolver *resolver, struct binding *binding,
 /* Refusals are routine while another source serves, unless the user chose the file. */
 static bool deserves_warning(const struct binding *binding, const struct attempt *attempt)
 {
-	if (attempt->outcome != SYMRIG_SOURCE_REFUSED)
+	if (attempt->outcome != SYMRIG_SOURCE_REFUSED || attempt->status == SYMRIG_NO_FILE)
 		return false;
 	return attempt->status == SYMRIG_BAD_FILE ||
 	       (!binding->symbols && attempt->status == binding->refusal) ||

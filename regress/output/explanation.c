@@ -117,7 +117,7 @@ static void print_steps(FILE *stream, const struct symrig_step *const *steps)
 		const struct symrig_step *step = *steps;
 
 		if (step->formula)
-			say(stream, "  %*" PRIx64 "  %-20s  %s", width, step->value, step->meaning,
+			say(stream, "  %*" PRIx64 "  %-21s  %s", width, step->value, step->meaning,
 			    step->formula);
 		else
 			say(stream, "  %*" PRIx64 "  %s", width, step->value, step->meaning);

@@ -27,6 +27,8 @@ suites += regress/tests/symbols/table
 
 scripts =
 scripts += regress/tests/commands/real-kernel.sh
+scripts += regress/tests/commands/manual.sh
+scripts += regress/tests/commands/exports.sh
 scripts += regress/tests/elf/architectures.sh
 scripts += regress/tests/elf/kernel.sh
 scripts += regress/tests/elf/plt.sh

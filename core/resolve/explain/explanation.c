@@ -104,6 +104,8 @@ static bool list_sources(struct explanation *explanation, const struct source *c
 	}
 	const struct symrig_source **items = explanation->sources.items;
 
+	/* The trail runs backwards. */
+
 	for (size_t low = 0, high = explanation->sources.count; low + 1 < high; low++, high--) {
 		const struct symrig_source *swapped = items[low];
 

@@ -52,10 +52,9 @@ static void add_module_steps(struct explanation *explanation)
 	add(explanation, answer->address, "offset in the module",
 	    explanation_printf(explanation, "- base " HEX, explanation->binding.shift));
 	if (section)
-		add(explanation, answer->address - section->address,
-		    explanation_printf(explanation, "offset in %s", section->name),
-		    explanation_printf(explanation, "- " HEX ", where the loader puts that section",
-				       section->address));
+		add(explanation, answer->address - section->address, "offset in the section",
+		    explanation_printf(explanation, "- " HEX ", where the loader puts %s",
+				       section->address, section->name));
 }
 
 static void add_kernel_steps(struct explanation *explanation)
@@ -75,10 +74,10 @@ static void add_kernel_steps(struct explanation *explanation)
 		formula = explanation_printf(explanation, "the same, as both have %s at " HEX,
 					     reference->name, reference->start);
 	else
-		formula = explanation_printf(
-			explanation, "%c slide " HEX ": %s ran at " HEX ", and is at " HEX " there",
-			downward ? '+' : '-', downward ? -relocation->slide : relocation->slide,
-			reference->name, reference->start + relocation->slide, reference->start);
+		formula = explanation_printf(explanation, "%c slide " HEX ", as it has %s at " HEX,
+					     downward ? '+' : '-',
+					     downward ? -relocation->slide : relocation->slide,
+					     reference->name, reference->start);
 	add(explanation, answer->unaliased - relocation->slide,
 	    explanation->binding.binary ? "address in vmlinux" : "address in kallsyms", formula);
 }
@@ -89,11 +88,9 @@ static void add_symbol_steps(struct explanation *explanation)
 	const struct symbol *symbol = answer->symbol;
 	bool inferred = answer->table && !symbol->sized;
 
-	add(explanation, symbol->start,
-	    explanation_printf(explanation, "start of %s", answer->frame.symbol),
-	    explanation_printf(explanation, "%s " HEX,
-			       inferred ? "sizeless, so it reaches" : "size",
-			       inferred ? symbol->end : symbol->end - symbol->start));
+	add(explanation, symbol->start, "start of the symbol",
+	    explanation_printf(explanation, "size " HEX "%s", symbol->end - symbol->start,
+			       inferred ? ", inferred from what follows" : ""));
 	add(explanation, answer->frame.offset, "offset",
 	    answer->looked_up == answer->frame.ip ? NULL : "counted from ip");
 }
@@ -107,9 +104,8 @@ static void add_nearest_symbol(struct explanation *explanation)
 			: NULL;
 
 	if (below && below->end <= explanation->answer.address)
-		add(explanation, below->end,
-		    explanation_printf(explanation, "end of %s", below->name),
-		    "the nearest symbol below");
+		add(explanation, below->end, "nearest symbol below",
+		    explanation_printf(explanation, "the end of %s", below->name));
 }
 
 void explanation_add_steps(struct explanation *explanation)

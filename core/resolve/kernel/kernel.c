@@ -127,6 +127,10 @@ static struct binding *bind(struct resolver *resolver)
 			      "%s: used unrelocated, as %s; its names are wrong if KASLR moved the "
 			      "kernel",
 			      binding.named_by->path, binding.relocation->lack);
+	if (!bound && binding.refusal == SYMRIG_NO_FILE)
+		resolver_warn(
+			resolver,
+			"found no symbols of the recorded kernel: supply its kallsyms or vmlinux");
 	return binding_finish(resolver, &binding);
 }
 

@@ -16,6 +16,13 @@ bool build_id_matches(const struct recorded_id *recorded, const uint8_t *bytes, 
 	return memcmp(padded, recorded->bytes, sizeof(padded)) == 0;
 }
 
+bool source_has_build_id(const struct source *elf, const struct recorded_id *recorded)
+{
+	const struct elf_info *info = elf_file_info(elf->elf);
+
+	return build_id_matches(recorded, info->build_id, info->build_id_size);
+}
+
 bool build_id_equal(const struct recorded_id *a, const struct recorded_id *b)
 {
 	return build_id_matches(a, b->bytes, b->size);

@@ -20,9 +20,7 @@ static const char *proof(const struct debug_search *search, const struct source 
 	const struct elf_info *info = elf_file_info(source->elf);
 
 	if (search->id.size && info->build_id_size)
-		return build_id_matches(&search->id, info->build_id, info->build_id_size)
-			       ? "it has the same build-id"
-			       : NULL;
+		return source_has_build_id(source, &search->id) ? "it has the same build-id" : NULL;
 	if (search->info && search->info->debuglink &&
 	    elf_file_crc(source->elf) == search->info->debuglink_crc)
 		return "it has the checksum in the debuglink";

@@ -30,7 +30,7 @@ static const char *check_build_id(struct elf_search *search, const struct source
 	const struct elf_info *info = elf_file_info(source->elf);
 	const struct recorded_id *id = search->binding->id;
 
-	if (build_id_matches(id, info->build_id, info->build_id_size))
+	if (source_has_build_id(source, id))
 		return "its build-id is the recorded one";
 	binding_refuse(resolver, search->binding, SYMRIG_SOURCE_ELF, source,
 		       SYMRIG_BUILD_ID_MISMATCH, "it has %s%s, but %s was recorded",

@@ -84,7 +84,7 @@ static void find_image(struct elf_search *search, enum process_class class)
 		if (!search->binary)
 			elf_search_try_cache(search, "elf");
 		try_installed(search, class);
-		if (own && !search->binary && class_of_file(own) == class)
+		if (own && !search->binary && source_has_build_id(own, binding->id))
 			elf_search_judge(search, own);
 	} else if (own && class_of_file(own) == class &&
 		   machine_runs_kernel(resolver, kernel_recorded_id(resolver)) == LIKENESS_SAME) {
