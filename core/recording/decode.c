@@ -111,7 +111,7 @@ static struct symrig_error *decode_other(const struct events *events, const stru
 					 struct decoded_record *decoded)
 {
 	struct record *record = &decoded->record;
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 	const char *name;
 
 	switch (raw->type) {

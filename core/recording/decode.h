@@ -3,13 +3,19 @@
 
 #include "core/recording/events.h"
 
+struct stored_array {
+	const uint8_t *bytes;
+	size_t size;
+};
+
 struct decoded_record {
 	struct record record; /* but for its place, and a sample's frames */
 	bool has_time;	      /* of the kind that orders it among the samples */
 
 	/* What sample_frames() works from. */
 	uint64_t ip;
-	struct cursor chain, branches;
+	struct stored_array chain, branches;
+	bool big_endian;
 };
 
 typedef VECTOR(struct sample_frame) frame_list;

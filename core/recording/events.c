@@ -114,7 +114,7 @@ const struct event *events_match(const struct events *events, const struct raw_r
 		return NULL;
 	const struct event *first = events->list.items[0];
 	bool is_sample = raw->type == TYPE_SAMPLE;
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 	uint64_t id = 0;
 
 	if (events->list.count == 1 || (!is_sample && !first->trailer_size))

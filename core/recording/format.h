@@ -83,19 +83,25 @@ struct raw_record {
 	uint16_t misc;
 	uint16_t size; /* with the header */
 	const uint8_t *bytes;
-	struct cursor body; /* what follows the header */
+	bool big_endian;
 };
 
-/* Steps over one record. The cursor overruns if the record is cut off or smaller than a header. */
-static inline struct raw_record raw_record_take(struct cursor *cursor)
+/* Steps over one record. False if it is cut off, or smaller than its own header. */
+static inline bool raw_record_take(struct cursor *cursor, struct raw_record *raw)
 {
-	struct raw_record raw = { .bytes = cursor->at };
+	raw->bytes = cursor->at;
+	raw->big_endian = cursor->big_endian;
+	raw->type = cursor_u32(cursor);
+	raw->misc = cursor_u16(cursor);
+	raw->size = cursor_u16(cursor);
+	return cursor_take(cursor, (uint64_t)raw->size - RECORD_HEADER_SIZE);
+}
 
-	raw.type = cursor_u32(cursor);
-	raw.misc = cursor_u16(cursor);
-	raw.size = cursor_u16(cursor);
-	raw.body = cursor_split(cursor, (uint64_t)raw.size - RECORD_HEADER_SIZE);
-	return raw;
+/* What follows the header. */
+static inline struct cursor raw_record_body(const struct raw_record *raw)
+{
+	return cursor_over(raw->bytes + RECORD_HEADER_SIZE, (size_t)raw->size - RECORD_HEADER_SIZE,
+			   raw->big_endian);
 }
 
 /* The bytes that the 64-bit fields among `fields` take. */

@@ -6,7 +6,7 @@
 
 struct symrig_error *inflater_feed(struct inflater *inflater, const struct raw_record *compressed)
 {
-	struct cursor body = compressed->body;
+	struct cursor body = raw_record_body(compressed);
 	/* COMPRESSED2 is padded, so it says how much of it counts. */
 	uint64_t size = compressed->type == TYPE_COMPRESSED2 ? cursor_u64(&body) : body.left;
 

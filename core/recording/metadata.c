@@ -53,7 +53,7 @@ static struct symrig_error *add_text(struct metadata *metadata, struct cursor da
 static struct symrig_error *add_build_id(struct metadata *metadata, const struct raw_record *raw)
 {
 	struct recorded_file file = { .mode = decode_cpu_mode(raw->misc) };
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 	bool has_size = raw->misc & MISC_BUILD_ID_SIZE;
 
 	file.pid = (int32_t)cursor_u32(&body);
@@ -82,9 +82,9 @@ static struct symrig_error *add_build_id_table(struct metadata *metadata, struct
 			cursor_take(&table, MIN(table.left, 8));
 			continue;
 		}
-		struct raw_record raw = raw_record_take(&table);
+		struct raw_record raw;
 
-		if (table.overrun)
+		if (!raw_record_take(&table, &raw))
 			return damaged("the build-id table");
 		TRY(add_build_id(metadata, &raw));
 	}
@@ -184,7 +184,7 @@ static struct symrig_error *add_event_update(struct events *events, struct curso
 
 struct symrig_error *metadata_add_record(struct metadata *metadata, const struct raw_record *raw)
 {
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 
 	switch (raw->type) {
 	case TYPE_LOST:

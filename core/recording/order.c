@@ -212,12 +212,11 @@ static struct symrig_error *load_run(struct order *order, struct run *run)
 static struct symrig_error *step(struct order *order, struct open_run *open)
 {
 	struct record_place *place = &open->next.record.place;
+	struct raw_record raw;
 
 	if (!place->compressed)
 		place->offset = open->run->offset + open->run->size - open->rest.left;
-	struct raw_record raw = raw_record_take(&open->rest);
-
-	if (open->rest.overrun)
+	if (!raw_record_take(&open->rest, &raw))
 		return changed_meanwhile(&order->sources.items[open->run->source]);
 	struct symrig_error *error = decode_record(order->events, &raw, &open->next);
 

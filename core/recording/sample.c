@@ -26,7 +26,7 @@ enum context_marker {
 	CONTEXT_LOWEST = -4095,
 };
 
-static void skip_counter_values(struct cursor *body, uint64_t format)
+static inline void skip_counter_values(struct cursor *body, uint64_t format)
 {
 	uint64_t count = format & READ_GROUP ? cursor_u64(body) : 1;
 
@@ -34,12 +34,16 @@ static void skip_counter_values(struct cursor *body, uint64_t format)
 	cursor_take_array(body, count, 8 + size_of_fields(format & (READ_ID | READ_LOST)));
 }
 
-static struct cursor split_array(struct cursor *body, uint64_t count, uint64_t item_size)
+/* Steps over `count` items, and notes where they are. */
+static inline void take_array(struct cursor *body, uint64_t count, uint64_t item_size,
+			      struct stored_array *array)
 {
-	return cursor_split(body, count <= UINT16_MAX ? count * item_size : UINT64_MAX);
+	array->bytes = cursor_take_array(body, count, item_size);
+	array->size = array->bytes ? (size_t)(count * item_size) : 0;
 }
 
-static struct cursor split_branches(struct cursor *body, const struct event *event)
+static inline void take_branches(struct cursor *body, const struct event *event,
+				 struct stored_array *branches)
 {
 	if (event->fields & SAMPLE_RAW)
 		cursor_take(body, cursor_u32(body));
@@ -47,7 +51,7 @@ static struct cursor split_branches(struct cursor *body, const struct event *eve
 
 	if (event->branch_format & BRANCH_HARDWARE_INDEX)
 		cursor_u64(body);
-	return split_array(body, count, BRANCH_SIZE);
+	take_array(body, count, BRANCH_SIZE, branches);
 }
 
 static inline uint64_t read_field(struct cursor *body, uint64_t is_present, uint64_t otherwise)
@@ -59,7 +63,7 @@ struct symrig_error *decode_sample(const struct event *event, const struct raw_r
 				   struct decoded_record *decoded)
 {
 	struct record *record = &decoded->record;
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 	uint64_t fields = event->fields;
 
 	record->kind = RECORD_SAMPLE;
@@ -82,10 +86,11 @@ struct symrig_error *decode_sample(const struct event *event, const struct raw_r
 		skip_counter_values(&body, event->read_format);
 	uint64_t depth = read_field(&body, fields & SAMPLE_CALLCHAIN, 0);
 
-	decoded->chain = split_array(&body, depth, 8);
-	decoded->branches.left = 0;
+	take_array(&body, depth, 8, &decoded->chain);
+	decoded->branches.size = 0;
+	decoded->big_endian = raw->big_endian;
 	if (fields & SAMPLE_BRANCH_STACK && event->branch_format & BRANCH_CALL_STACK)
-		decoded->branches = split_branches(&body, event);
+		take_branches(&body, event, &decoded->branches);
 	if (body.overrun)
 		return error_create(ERROR_INVALID, "the sample's fields don't fit its %u bytes",
 				    raw->size);
@@ -115,7 +120,8 @@ static enum cpu_mode mode_after(int64_t marker)
 static size_t add_chain(const struct decoded_record *decoded, const struct event *event,
 			struct sample_frame *frames, size_t count)
 {
-	struct cursor chain = decoded->chain;
+	struct cursor chain =
+		cursor_over(decoded->chain.bytes, decoded->chain.size, decoded->big_endian);
 	enum cpu_mode mode = decoded->record.mode;
 	bool is_first = true;
 
@@ -144,8 +150,12 @@ static size_t add_chain(const struct decoded_record *decoded, const struct event
 }
 
 /* With --call-graph lbr, the user stack is a list of the call instructions themselves. */
-static size_t add_branch_stack(struct cursor branches, struct sample_frame *frames, size_t count)
+static size_t add_branch_stack(const struct decoded_record *decoded, struct sample_frame *frames,
+			       size_t count)
 {
+	struct cursor branches =
+		cursor_over(decoded->branches.bytes, decoded->branches.size, decoded->big_endian);
+
 	for (size_t i = 0; i < count; i++)
 		if (frames[i].mode == CPU_MODE_USER)
 			count = i + 1;
@@ -162,12 +172,12 @@ struct symrig_error *sample_frames(struct decoded_record *decoded, frame_list *f
 	struct record_sample *sample = &decoded->record.sample;
 	const struct event *event = (const struct event *)sample->event;
 
-	TRY_ALLOC(vector_reserve(frames, 1 + (decoded->chain.left + decoded->branches.left) / 8));
+	TRY_ALLOC(vector_reserve(frames, 1 + (decoded->chain.size + decoded->branches.size) / 8));
 	frames->items[0] = (struct sample_frame){ decoded->ip, decoded->record.mode, false };
 	size_t count = add_chain(decoded, event, frames->items, event->fields & SAMPLE_IP ? 1 : 0);
 
-	if (decoded->branches.left)
-		count = add_branch_stack(decoded->branches, frames->items, count);
+	if (decoded->branches.size)
+		count = add_branch_stack(decoded, frames->items, count);
 	sample->frames = frames->items;
 	sample->frame_count = MAX(count, 1);
 	return NULL;

@@ -114,7 +114,7 @@ static bool has_payload(const struct raw_record *raw)
 
 static struct symrig_error *skip_payload(struct stream *stream, const struct raw_record *raw)
 {
-	struct cursor body = raw->body;
+	struct cursor body = raw_record_body(raw);
 	uint64_t size = raw->type == TYPE_AUXTRACE ? cursor_u64(&body) : cursor_u32(&body);
 	size_t got = 0;
 	char last;

@@ -24,8 +24,7 @@ static inline bool window_take_record(struct window *window, bool big_endian,
 		cursor_over(window_left(window) ? window->bytes.data + window->used : "",
 			    window_left(window), big_endian);
 
-	*raw = raw_record_take(&rest);
-	if (rest.overrun)
+	if (!raw_record_take(&rest, raw))
 		return false;
 	window->used += raw->size;
 	return true;

@@ -2,17 +2,6 @@
 
 #include "core/symbols/demangle.h"
 
-#define RECENT_BITS 14
-/* A small recording is done before the memory for recent names would pay for itself. */
-#define LOOKUPS_BEFORE_REMEMBERING 1024
-
-struct recent_name {
-	const struct symbol_table *table;
-	uint64_t address;
-	const struct symbol *symbol;
-	const char *name;
-};
-
 static const char *demangle_anew(struct resolver *resolver, const char *raw)
 {
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
@@ -39,29 +28,23 @@ const char *names_readable(struct resolver *resolver, const char *raw)
 	return name;
 }
 
-static struct recent_name *recent_slot(struct resolver *resolver, const struct symbol_table *table,
-				       uint64_t address)
+const char *names_of_symbol(struct resolver *resolver, const struct symbol_table *table,
+			    const struct symbol *symbol)
 {
-	uint64_t hash = (address + (uintptr_t)table) * 0x9e3779b97f4a7c15;
+	struct symbol_run all = symbol_table_all(table);
+	const char **names = table_get(&resolver->names, (uintptr_t)table);
 
-	if (++resolver->lookup_count == LOOKUPS_BEFORE_REMEMBERING)
-		resolver->recent_names = calloc(1 << RECENT_BITS, sizeof(struct recent_name));
-	return resolver->recent_names ? &resolver->recent_names[hash >> (64 - RECENT_BITS)] : NULL;
-}
-
-const struct symbol *names_find(struct resolver *resolver, const struct symbol_table *table,
-				uint64_t address, const char **name)
-{
-	struct recent_name *slot = recent_slot(resolver, table, address);
-
-	if (slot && slot->table == table && slot->address == address) {
-		*name = slot->name;
-		return slot->symbol;
+	if (!names) {
+		names = calloc(all.count, sizeof(*names));
+		if (!resolver_allocated(resolver, names && table_put(&resolver->names,
+								     (uintptr_t)table, names))) {
+			free(names);
+			return symbol->name;
+		}
 	}
-	const struct symbol *symbol = symbol_table_find(table, address);
+	const char **name = &names[symbol - all.items];
 
-	*name = symbol ? names_readable(resolver, symbol->name) : NULL;
-	if (slot)
-		*slot = (struct recent_name){ table, address, symbol, *name };
-	return symbol;
+	if (!*name)
+		*name = names_readable(resolver, symbol->name);
+	return *name;
 }

@@ -60,7 +60,6 @@ static void answer_from(struct resolver *resolver, const struct binding *binding
 			struct answer *answer)
 {
 	struct symrig_frame *frame = &answer->frame;
-	const char *name;
 
 	if (!binding)
 		return;
@@ -73,20 +72,17 @@ static void answer_from(struct resolver *resolver, const struct binding *binding
 	if (binding->binary)
 		find_addr(binding->binary->elf, answer);
 
-	const struct symbol *symbol =
-		names_find(resolver, binding->symbols, answer->address, &name);
+	const struct symbol *symbol = symbol_table_find(binding->symbols, answer->address);
 
-	if (symbol && !has_tag(symbol, binding->tag)) {
+	if (symbol && !has_tag(symbol, binding->tag))
 		symbol = alias_with_tag(binding->symbols, symbol, binding->tag);
-		name = symbol ? names_readable(resolver, symbol->name) : NULL;
-	}
 	if (!symbol)
 		return;
 	answer->table = binding->symbols;
 	answer->named_by = binding->named_by;
 	answer->symbol = symbol;
 	frame->status = binding->trust;
-	frame->symbol = name;
+	frame->symbol = names_of_symbol(resolver, binding->symbols, symbol);
 }
 
 /* The kernel has code that no record covers: .init.text, extra sections, the entry aliases. */

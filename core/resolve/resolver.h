@@ -32,8 +32,7 @@ struct resolver {
 	bool knows_installed_modules;
 	const struct binding *unrecorded_kernel;
 	struct table demangled;
-	struct recent_name *recent_names;
-	uint64_t lookup_count;
+	struct table names; /* for each symbol table, an array with a place for each symbol */
 };
 
 struct answer {

@@ -170,16 +170,17 @@ void resolver_deinit(struct resolver *resolver)
 		&resolver->images,	  &resolver->relocations,
 		&resolver->jit_processes, &resolver->installed_modules,
 		&resolver->births,	  &resolver->demangled,
-		&resolver->trampolines,
+		&resolver->trampolines,	  &resolver->names,
 	};
 
 	timeline_destroy(resolver->timeline);
 	table_each(entry, &resolver->symbol_tables)
 		symbol_table_destroy(entry->value);
+	table_each(entry, &resolver->names)
+		free(entry->value);
 	table_each(entry, &resolver->sources)
 		source_deinit(entry->value);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		table_deinit(tables[i]);
-	free(resolver->recent_names);
 	arena_deinit(&resolver->arena);
 }

@@ -2,17 +2,24 @@
 
 #include "core/symbols/builder.h"
 
-#define NO_SYMBOL UINT32_MAX
+struct piece {
+	uint64_t start;
+	const struct symbol *owner; /* or NULL */
+};
 
 /*
- * Overlaps are decided once: the address space is cut into pieces that each have one owner, so a
- * lookup is one binary search over `starts`.
+ * Overlaps are decided once: the address space is cut into pieces that each have one owner. To
+ * spare a lookup most of its cache misses, the span of the symbols is also cut into equal buckets,
+ * and only the pieces of one bucket are searched.
  */
 struct symbol_table {
 	struct symbol_builder contents;
 	enum overlap_rule rule;
-	VECTOR(uint64_t) starts;
-	VECTOR(uint32_t) owners;
+	VECTOR(struct piece) pieces; /* the first starts at 0 */
+	uint32_t *buckets;	     /* the piece in which each starts, and then the last piece */
+	size_t bucket_count;
+	uint64_t lowest; /* where the first bucket starts */
+	unsigned int bucket_shift;
 };
 
 /* The symbols that have begun, as a heap with the winner on top. Ended ones leave from the top. */
@@ -61,12 +68,13 @@ static void sweep_pop(struct sweep *sweep)
 static bool sweep_cut(struct sweep *sweep, uint64_t address)
 {
 	struct symbol_table *table = sweep->table;
-	uint32_t owner = sweep->count ? sweep->heap[0] : NO_SYMBOL;
+	struct piece *last = vector_last(&table->pieces);
+	const struct symbol *owner = sweep->count ? &sweep->symbols[sweep->heap[0]] : NULL;
 
-	if (*vector_last(&table->starts) == address)
-		*vector_last(&table->owners) = owner;
-	return *vector_last(&table->owners) == owner ||
-	       (vector_append(&table->starts, address) && vector_append(&table->owners, owner));
+	if (last->start == address)
+		last->owner = owner;
+	return last->owner == owner ||
+	       vector_append(&table->pieces, (struct piece){ address, owner });
 }
 
 static bool sweep_to(struct sweep *sweep, uint64_t address)
@@ -88,8 +96,7 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 	AUTO_FREE uint32_t *heap = calloc(all.count + 1, sizeof(*heap));
 	struct sweep sweep = { .table = table, .symbols = all.items, .heap = heap };
 
-	TRY_ALLOC(heap && vector_append(&table->starts, 0) &&
-		  vector_append(&table->owners, NO_SYMBOL));
+	TRY_ALLOC(heap && vector_append(&table->pieces, (struct piece){ 0 }));
 	for (uint32_t i = 0; i < all.count; i++) {
 		if (all.items[i].start == all.items[i].end)
 			continue;
@@ -98,6 +105,28 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 		TRY_ALLOC(sweep_cut(&sweep, all.items[i].start));
 	}
 	TRY_ALLOC(sweep_to(&sweep, UINT64_MAX));
+	return NULL;
+}
+
+static struct symrig_error *cut_into_buckets(struct symbol_table *table)
+{
+	const struct piece *pieces = table->pieces.items;
+	uint32_t last = (uint32_t)table->pieces.count - 1, piece = 0;
+
+	table->lowest = pieces[MIN(last, 1)].start;
+	uint64_t span = pieces[last].start - table->lowest;
+
+	while (span >> table->bucket_shift > last)
+		table->bucket_shift++;
+	table->bucket_count = (size_t)(span >> table->bucket_shift) + 1;
+	TRY_ALLOC(table->buckets = calloc(table->bucket_count + 1, sizeof(*table->buckets)));
+	for (uint64_t i = 0; i < table->bucket_count; i++) {
+		while (piece < last &&
+		       pieces[piece + 1].start - table->lowest <= i << table->bucket_shift)
+			piece++;
+		table->buckets[i] = piece;
+	}
+	table->buckets[table->bucket_count] = last;
 	return NULL;
 }
 
@@ -112,6 +141,7 @@ struct symrig_error *symbol_table_create(struct symbol_builder *builder, enum ov
 	table->contents = *builder;
 	*builder = (struct symbol_builder){ 0 };
 	TRY(cut_into_pieces(table));
+	TRY(cut_into_buckets(table));
 	*out = TAKE(table);
 	return NULL;
 }
@@ -121,22 +151,25 @@ void symbol_table_destroy(struct symbol_table *table)
 	if (!table)
 		return;
 	symbol_builder_deinit(&table->contents);
-	vector_deinit(&table->starts);
-	vector_deinit(&table->owners);
+	vector_deinit(&table->pieces);
+	free(table->buckets);
 	free(table);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	size_t piece = 0;
+	const struct piece *piece = table->pieces.items;
 
-	/* The first piece starts at 0. This form compiles to a loop without branches. */
-	for (size_t left = table->starts.count; left > 1; left -= left / 2)
-		piece += table->starts.items[piece + left / 2] <= address ? left / 2 : 0;
+	if (address < table->lowest)
+		return piece->owner;
+	const uint32_t *bucket = &table->buckets[MIN(
+		(address - table->lowest) >> table->bucket_shift, table->bucket_count - 1)];
 
-	uint32_t owner = table->owners.items[piece];
-
-	return owner == NO_SYMBOL ? NULL : &table->contents.symbols.items[owner];
+	piece += bucket[0];
+	/* This form compiles to a loop without branches. */
+	for (size_t left = bucket[1] - bucket[0] + 1; left > 1; left -= left / 2)
+		piece += piece[left / 2].start <= address ? left / 2 : 0;
+	return piece->owner;
 }
 
 const struct symbol *symbol_table_find_name(const struct symbol_table *table, const char *name,
