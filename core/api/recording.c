@@ -11,7 +11,6 @@ struct symrig_recording {
 	struct symrig_files *disk; /* NULL if the files are the caller's */
 	struct recording *reader;
 	struct resolver resolver;
-	bool wants_callchains;
 
 	const struct record *record; /* the current sample, or NULL */
 	uint64_t samples_seen;
@@ -55,7 +54,8 @@ struct symrig_error *symrig_recording_open(const struct symrig_options *options,
 
 	TRY(recording_open(files, known.input ?: "perf.data", &opened->reader));
 	TRY(resolver_init(&opened->resolver, files, recording_facts(opened->reader), &known));
-	opened->wants_callchains = !(known.flags & SYMRIG_NO_CALLCHAINS);
+	if (known.flags & SYMRIG_NO_CALLCHAINS)
+		recording_omit_callers(opened->reader);
 	*recording = TAKE(opened);
 	return NULL;
 }
@@ -98,7 +98,7 @@ struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
 		.tid = record->tid,
 		.comm = timeline_comm(recording->resolver.timeline, record->pid, record->tid),
 		.event = record->sample.event->name,
-		.frame_count = recording->wants_callchains ? record->sample.frame_count : 1,
+		.frame_count = record->sample.frame_count,
 	};
 	*sample = &recording->sample;
 	return NULL;

@@ -107,8 +107,8 @@ static void decode_trailer(const struct event *event, struct cursor rest,
 		decoded->record.time = time;
 }
 
-static struct symrig_error *decode_other(const struct events *events, const struct raw_record *raw,
-					 struct decoded_record *decoded)
+struct symrig_error *decode_other(const struct events *events, const struct raw_record *raw,
+				  struct decoded_record *decoded)
 {
 	struct record *record = &decoded->record;
 	struct cursor body = raw_record_body(raw);
@@ -142,26 +142,4 @@ static struct symrig_error *decode_other(const struct events *events, const stru
 				    name, raw->size);
 	decode_trailer(events_match(events, raw), body, decoded);
 	return NULL;
-}
-
-struct symrig_error *decode_record(const struct events *events, const struct raw_record *raw,
-				   struct decoded_record *decoded)
-{
-	struct record *record = &decoded->record;
-
-	record->mode = decode_cpu_mode(raw->misc);
-	record->time = 0;
-	record->pid = record->tid = 0;
-	record->bytes = raw->bytes;
-	record->size = raw->size;
-	decoded->has_time = false;
-	if (raw->type != TYPE_SAMPLE)
-		return decode_other(events, raw, decoded);
-	const struct event *event = events_match(events, raw);
-
-	if (!event)
-		return error_create(ERROR_INVALID,
-				    "a sample belongs to none of the recording's %zu events",
-				    events->list.count);
-	return decode_sample(event, raw, decoded);
 }

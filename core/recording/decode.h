@@ -20,14 +20,16 @@ struct decoded_record {
 
 typedef VECTOR(struct sample_frame) frame_list;
 
-/* The result points into the raw record's bytes. */
-MUST_USE struct symrig_error *decode_record(const struct events *events,
+/* The two halves of decode_record(). */
+MUST_USE struct symrig_error *decode_sample(const struct events *events,
 					    const struct raw_record *raw,
 					    struct decoded_record *decoded);
-MUST_USE struct symrig_error *decode_sample(const struct event *event, const struct raw_record *raw,
-					    struct decoded_record *decoded);
+MUST_USE struct symrig_error *decode_other(const struct events *events,
+					   const struct raw_record *raw,
+					   struct decoded_record *decoded);
 /* Gives a decoded sample its frames, which are stored in `frames`. */
-MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded, frame_list *frames);
+MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded, bool with_callers,
+					    frame_list *frames);
 
 /* Steps over the 20 bytes of a stored build-id. */
 struct recorded_id decode_build_id(struct cursor *cursor, size_t size);
@@ -37,4 +39,20 @@ static inline enum cpu_mode decode_cpu_mode(uint16_t misc)
 	unsigned int mode = misc & MISC_CPU_MODE;
 
 	return mode <= CPU_MODE_GUEST_USER ? (enum cpu_mode)mode : CPU_MODE_UNKNOWN;
+}
+
+/* The result points into the raw record's bytes. */
+MUST_USE static inline struct symrig_error *decode_record(const struct events *events,
+							  const struct raw_record *raw,
+							  struct decoded_record *decoded)
+{
+	struct record *record = &decoded->record;
+
+	record->mode = decode_cpu_mode(raw->misc);
+	record->time = 0;
+	record->pid = record->tid = 0;
+	record->bytes = raw->bytes;
+	record->size = raw->size;
+	decoded->has_time = false;
+	return (raw->type == TYPE_SAMPLE ? decode_sample : decode_other)(events, raw, decoded);
 }

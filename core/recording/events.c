@@ -26,6 +26,21 @@ static bool has_flag(uint64_t flags, unsigned int bit, bool big_endian)
 	return flags >> (big_endian ? 63 - bit : bit) & 1;
 }
 
+static struct sample_layout lay_out(uint64_t fields)
+{
+	struct sample_layout layout;
+
+	layout.ip = size_of_fields(fields & SAMPLE_IDENTIFIER);
+	layout.tid = layout.ip + size_of_fields(fields & SAMPLE_IP);
+	layout.time = layout.tid + size_of_fields(fields & SAMPLE_TID);
+	layout.data_address = layout.time + size_of_fields(fields & SAMPLE_TIME);
+	layout.id = layout.data_address + size_of_fields(fields & SAMPLE_ADDR);
+	layout.period =
+		layout.id + size_of_fields(fields & (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU));
+	layout.size = layout.period + size_of_fields(fields & SAMPLE_PERIOD);
+	return layout;
+}
+
 static void decode_attr(struct cursor stored, struct event *event)
 {
 	uint8_t padded[KNOWN_ATTR] = { 0 };
@@ -37,6 +52,7 @@ static void decode_attr(struct cursor stored, struct event *event)
 	event->config = cursor_u64(&attr);
 	event->period = cursor_u64(&attr) ?: 1;
 	event->fields = cursor_u64(&attr);
+	event->layout = lay_out(event->fields);
 	event->read_format = cursor_u64(&attr);
 	uint64_t flags = cursor_u64(&attr);
 
@@ -52,14 +68,15 @@ static void decode_attr(struct cursor stored, struct event *event)
 }
 
 /* The id must be found before the event is known, so all events share the first one's place. */
-static void locate_ids(struct events *events, uint64_t fields)
+static void locate_ids(struct events *events, const struct event *first)
 {
+	uint64_t fields = first->fields;
+
 	events->has_ids = fields & (SAMPLE_IDENTIFIER | SAMPLE_ID);
 	events->trailer_id_distance = 8;
 	if (fields & SAMPLE_IDENTIFIER)
 		return;
-	events->id_offset =
-		size_of_fields(fields & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
+	events->id_offset = first->layout.id;
 	events->trailer_id_distance += size_of_fields(fields & (SAMPLE_STREAM_ID | SAMPLE_CPU));
 }
 
@@ -86,7 +103,7 @@ struct symrig_error *events_add(struct events *events, struct cursor attr, struc
 	TRY(events_rename(events, event, name, sizeof(name)));
 	TRY_ALLOC(vector_append(&events->list, event));
 	if (events->list.count == 1)
-		locate_ids(events, event->fields);
+		locate_ids(events, event);
 	events->layouts_differ |= !same_layout(event, events->list.items[0]);
 	if (event->type == EVENT_TRACEPOINT)
 		TRY_ALLOC(table_put(&events->tracepoints, event->config, event));
@@ -108,7 +125,7 @@ struct symrig_error *events_rename(struct events *events, struct event *event, c
 	return NULL;
 }
 
-const struct event *events_match(const struct events *events, const struct raw_record *raw)
+const struct event *events_match_by_id(const struct events *events, const struct raw_record *raw)
 {
 	if (events->list.count == 0)
 		return NULL;
@@ -117,7 +134,7 @@ const struct event *events_match(const struct events *events, const struct raw_r
 	struct cursor body = raw_record_body(raw);
 	uint64_t id = 0;
 
-	if (events->list.count == 1 || (!is_sample && !first->trailer_size))
+	if (!is_sample && !first->trailer_size)
 		return first;
 	if (events->has_ids) {
 		cursor_take(&body, is_sample ? events->id_offset

@@ -5,6 +5,12 @@
 #include "core/recording/format.h"
 #include "core/recording/record.h"
 
+/* A sample starts with fields of 8 bytes each. These are their offsets, if they are present. */
+struct sample_layout {
+	size_t ip, tid, time, data_address, id, period;
+	size_t size;
+};
+
 /* What matters of a perf_event_attr. */
 struct event {
 	struct recorded_event described;
@@ -12,6 +18,7 @@ struct event {
 	uint64_t config;
 	uint64_t period;
 	uint64_t fields; /* sample_type */
+	struct sample_layout layout;
 	uint64_t read_format;
 	uint64_t branch_format; /* branch_sample_type */
 	size_t trailer_size;	/* of the sample_id after other records; 0 without sample_id_all */
@@ -39,8 +46,14 @@ MUST_USE struct symrig_error *events_add(struct events *events, struct cursor at
 /* Takes up to `length` bytes of the name. An empty one changes nothing. */
 MUST_USE struct symrig_error *events_rename(struct events *events, struct event *event,
 					    const char *name, size_t length);
+const struct event *events_match_by_id(const struct events *events, const struct raw_record *raw);
+
 /* The event that a record belongs to, or NULL if its layout can't be known. */
-const struct event *events_match(const struct events *events, const struct raw_record *raw);
+static inline const struct event *events_match(const struct events *events,
+					       const struct raw_record *raw)
+{
+	return events->list.count == 1 ? events->list.items[0] : events_match_by_id(events, raw);
+}
 
 /* The name that perf gives an event for which none was recorded. */
 void event_generic_name(uint32_t type, uint64_t config, char *name, size_t size);

@@ -26,7 +26,9 @@ struct source {
 struct open_run {
 	uint64_t time;
 	struct run *run;
-	struct cursor rest;
+	const uint8_t *at;
+	size_t left;
+	bool big_endian;
 	struct decoded_record next;
 };
 
@@ -209,15 +211,18 @@ static struct symrig_error *load_run(struct order *order, struct run *run)
 }
 
 /* Decodes the next record of a run that has one. */
-static struct symrig_error *step(struct order *order, struct open_run *open)
+static inline struct symrig_error *step(struct order *order, struct open_run *open)
 {
 	struct record_place *place = &open->next.record.place;
+	struct cursor rest = { open->at, open->left, open->big_endian, false };
 	struct raw_record raw;
 
 	if (!place->compressed)
-		place->offset = open->run->offset + open->run->size - open->rest.left;
-	if (!raw_record_take(&open->rest, &raw))
+		place->offset = open->run->offset + open->run->size - rest.left;
+	if (!raw_record_take(&rest, &raw))
 		return changed_meanwhile(&order->sources.items[open->run->source]);
+	open->at = rest.at;
+	open->left = rest.left;
 	struct symrig_error *error = decode_record(order->events, &raw, &open->next);
 
 	if (error)
@@ -267,7 +272,9 @@ static struct symrig_error *open_run(struct order *order, struct run *run)
 	TRY_ALLOC(open = calloc(1, sizeof(*open)));
 	open->time = run->time;
 	open->run = run;
-	open->rest = cursor_over(run->bytes, run->size, area->big_endian);
+	open->at = run->bytes;
+	open->left = run->size;
+	open->big_endian = area->big_endian;
 	open->next.record.place =
 		(struct record_place){ file_path(area->file), run->offset, run->compressed };
 	TRY(step(order, open));
@@ -281,7 +288,7 @@ static struct symrig_error *advance_top(struct order *order)
 {
 	struct open_run *top = order->heap.items[0];
 
-	if (top->rest.left) {
+	if (top->left) {
 		TRY(step(order, top));
 	} else {
 		order->heap.items[0] = order->heap.items[--order->heap.count];

@@ -12,6 +12,7 @@ struct recording {
 	struct order *order;
 	struct symrig_error *damage; /* the first; it is reported after the last record */
 	frame_list frames;
+	bool omits_callers;
 	bool has_ended;
 };
 
@@ -212,6 +213,11 @@ const struct recording_facts *recording_facts(const struct recording *recording)
 	return &recording->metadata.facts;
 }
 
+void recording_omit_callers(struct recording *recording)
+{
+	recording->omits_callers = true;
+}
+
 struct symrig_error *recording_next(struct recording *recording, const struct record **record)
 {
 	const struct symrig_error *damage = recording->damage;
@@ -225,7 +231,7 @@ struct symrig_error *recording_next(struct recording *recording, const struct re
 	if (!decoded)
 		return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
 	if (decoded->record.kind == RECORD_SAMPLE)
-		TRY(sample_frames(decoded, &recording->frames));
+		TRY(sample_frames(decoded, !recording->omits_callers, &recording->frames));
 	recording->has_ended = false;
 	*record = &decoded->record;
 	return NULL;

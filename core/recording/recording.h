@@ -52,6 +52,8 @@ void recording_close(struct recording *recording);
 DEFINE_OWNED(struct recording, recording_close)
 
 const struct recording_facts *recording_facts(const struct recording *recording);
+/* From now on, each sample has just one frame. */
+void recording_omit_callers(struct recording *recording);
 
 /*
  * The next record, or NULL at the end. It and what it points to are valid until the next call.

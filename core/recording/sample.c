@@ -39,7 +39,7 @@ static inline void take_array(struct cursor *body, uint64_t count, uint64_t item
 			      struct stored_array *array)
 {
 	array->bytes = cursor_take_array(body, count, item_size);
-	array->size = array->bytes ? (size_t)(count * item_size) : 0;
+	array->size = (size_t)(count * item_size);
 }
 
 static inline void take_branches(struct cursor *body, const struct event *event,
@@ -54,46 +54,68 @@ static inline void take_branches(struct cursor *body, const struct event *event,
 	take_array(body, count, BRANCH_SIZE, branches);
 }
 
-static inline uint64_t read_field(struct cursor *body, uint64_t is_present, uint64_t otherwise)
+static inline struct cursor field_at(const uint8_t *start, size_t offset, bool big_endian)
 {
-	return is_present ? cursor_u64(body) : otherwise;
+	return (struct cursor){ start + offset, 8, big_endian, false };
 }
 
-struct symrig_error *decode_sample(const struct event *event, const struct raw_record *raw,
-				   struct decoded_record *decoded)
+static inline uint64_t word_at(const uint8_t *start, size_t offset, bool big_endian)
 {
+	struct cursor field = field_at(start, offset, big_endian);
+
+	return cursor_u64(&field);
+}
+
+/* `start` has `event->layout.size` bytes. */
+static inline void decode_fixed_fields(const struct event *event, const uint8_t *start,
+				       bool big_endian, struct decoded_record *decoded)
+{
+	const struct sample_layout *at = &event->layout;
 	struct record *record = &decoded->record;
-	struct cursor body = raw_record_body(raw);
 	uint64_t fields = event->fields;
 
-	record->kind = RECORD_SAMPLE;
-	record->sample.event = &event->described;
-	read_field(&body, fields & SAMPLE_IDENTIFIER, 0);
-	decoded->ip = read_field(&body, fields & SAMPLE_IP, 0);
+	decoded->ip = fields & SAMPLE_IP ? word_at(start, at->ip, big_endian) : 0;
 	if (fields & SAMPLE_TID) {
-		record->pid = (int32_t)cursor_u32(&body);
-		record->tid = (int32_t)cursor_u32(&body);
+		struct cursor ids = field_at(start, at->tid, big_endian);
+
+		record->pid = (int32_t)cursor_u32(&ids);
+		record->tid = (int32_t)cursor_u32(&ids);
 	}
 	decoded->has_time = fields & SAMPLE_TIME;
-	record->time = read_field(&body, fields & SAMPLE_TIME, 0);
+	record->time = fields & SAMPLE_TIME ? word_at(start, at->time, big_endian) : 0;
 	record->sample.has_data_address = fields & SAMPLE_ADDR;
-	record->sample.data_address = read_field(&body, fields & SAMPLE_ADDR, 0);
-	read_field(&body, fields & SAMPLE_ID, 0);
-	read_field(&body, fields & SAMPLE_STREAM_ID, 0);
-	read_field(&body, fields & SAMPLE_CPU, 0);
-	record->sample.period = read_field(&body, fields & SAMPLE_PERIOD, event->period);
-	if (fields & SAMPLE_READ)
-		skip_counter_values(&body, event->read_format);
-	uint64_t depth = read_field(&body, fields & SAMPLE_CALLCHAIN, 0);
+	record->sample.data_address =
+		fields & SAMPLE_ADDR ? word_at(start, at->data_address, big_endian) : 0;
+	record->sample.period =
+		fields & SAMPLE_PERIOD ? word_at(start, at->period, big_endian) : event->period;
+}
 
-	take_array(&body, depth, 8, &decoded->chain);
-	decoded->branches.size = 0;
-	decoded->big_endian = raw->big_endian;
-	if (fields & SAMPLE_BRANCH_STACK && event->branch_format & BRANCH_CALL_STACK)
+struct symrig_error *decode_sample(const struct events *events, const struct raw_record *raw,
+				   struct decoded_record *decoded)
+{
+	const struct event *event = events_match(events, raw);
+
+	if (!event)
+		return error_create(ERROR_INVALID,
+				    "a sample belongs to none of the recording's %zu events",
+				    events->list.count);
+	struct cursor body = raw_record_body(raw);
+	const uint8_t *start = cursor_take(&body, event->layout.size);
+
+	decoded->chain.size = decoded->branches.size = 0;
+	if (event->fields & SAMPLE_READ)
+		skip_counter_values(&body, event->read_format);
+	if (event->fields & SAMPLE_CALLCHAIN)
+		take_array(&body, cursor_u64(&body), 8, &decoded->chain);
+	if (event->fields & SAMPLE_BRANCH_STACK && event->branch_format & BRANCH_CALL_STACK)
 		take_branches(&body, event, &decoded->branches);
 	if (body.overrun)
 		return error_create(ERROR_INVALID, "the sample's fields don't fit its %u bytes",
 				    raw->size);
+	decode_fixed_fields(event, start, raw->big_endian, decoded);
+	decoded->big_endian = raw->big_endian;
+	decoded->record.kind = RECORD_SAMPLE;
+	decoded->record.sample.event = &event->described;
 	return NULL;
 }
 
@@ -120,13 +142,13 @@ static enum cpu_mode mode_after(int64_t marker)
 static size_t add_chain(const struct decoded_record *decoded, const struct event *event,
 			struct sample_frame *frames, size_t count)
 {
-	struct cursor chain =
-		cursor_over(decoded->chain.bytes, decoded->chain.size, decoded->big_endian);
+	struct stored_array chain = decoded->chain;
+	bool big_endian = decoded->big_endian;
 	enum cpu_mode mode = decoded->record.mode;
 	bool is_first = true;
 
-	while (chain.left) {
-		uint64_t ip = cursor_u64(&chain);
+	for (size_t offset = 0; offset < chain.size; offset += 8) {
+		uint64_t ip = word_at(chain.bytes, offset, big_endian);
 
 		if (ip >= (uint64_t)CONTEXT_LOWEST) {
 			mode = mode_after((int64_t)ip);
@@ -153,32 +175,31 @@ static size_t add_chain(const struct decoded_record *decoded, const struct event
 static size_t add_branch_stack(const struct decoded_record *decoded, struct sample_frame *frames,
 			       size_t count)
 {
-	struct cursor branches =
-		cursor_over(decoded->branches.bytes, decoded->branches.size, decoded->big_endian);
-
 	for (size_t i = 0; i < count; i++)
 		if (frames[i].mode == CPU_MODE_USER)
 			count = i + 1;
-	while (branches.left) {
-		frames[count++] =
-			(struct sample_frame){ cursor_u64(&branches), CPU_MODE_USER, false };
-		cursor_take(&branches, BRANCH_SIZE - 8);
-	}
+	for (size_t offset = 0; offset < decoded->branches.size; offset += BRANCH_SIZE)
+		frames[count++] = (struct sample_frame){ .ip = word_at(decoded->branches.bytes,
+								       offset, decoded->big_endian),
+							 .mode = CPU_MODE_USER };
 	return count;
 }
 
-struct symrig_error *sample_frames(struct decoded_record *decoded, frame_list *frames)
+struct symrig_error *sample_frames(struct decoded_record *decoded, bool with_callers,
+				   frame_list *frames)
 {
 	struct record_sample *sample = &decoded->record.sample;
 	const struct event *event = (const struct event *)sample->event;
+	size_t count = event->fields & SAMPLE_IP ? 1 : 0;
 
 	TRY_ALLOC(vector_reserve(frames, 1 + (decoded->chain.size + decoded->branches.size) / 8));
 	frames->items[0] = (struct sample_frame){ decoded->ip, decoded->record.mode, false };
-	size_t count = add_chain(decoded, event, frames->items, event->fields & SAMPLE_IP ? 1 : 0);
-
-	if (decoded->branches.size)
-		count = add_branch_stack(decoded, frames->items, count);
+	if (with_callers || !count) {
+		count = add_chain(decoded, event, frames->items, count);
+		if (decoded->branches.size)
+			count = add_branch_stack(decoded, frames->items, count);
+	}
 	sample->frames = frames->items;
-	sample->frame_count = MAX(count, 1);
+	sample->frame_count = with_callers && count ? count : 1;
 	return NULL;
 }

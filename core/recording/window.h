@@ -20,9 +20,10 @@ static inline size_t window_left(const struct window *window)
 static inline bool window_take_record(struct window *window, bool big_endian,
 				      struct raw_record *raw)
 {
-	struct cursor rest =
-		cursor_over(window_left(window) ? window->bytes.data + window->used : "",
-			    window_left(window), big_endian);
+	if (window_left(window) < RECORD_HEADER_SIZE)
+		return false;
+	struct cursor rest = { (const uint8_t *)window->bytes.data + window->used,
+			       window_left(window), big_endian, false };
 
 	if (!raw_record_take(&rest, raw))
 		return false;

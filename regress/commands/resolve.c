@@ -99,7 +99,7 @@ static enum exit_code run_resolve(int argc, char **argv)
 		return command_misused(&resolve_command, "%s does not go with --format %s",
 				       format->has_rows ? "--count-samples" : "--data-addresses",
 				       format->name);
-	recording.flags = (no_callchains ? SYMRIG_NO_CALLCHAINS : 0U) |
+	recording.flags = (no_callchains || !format->needs_callers ? SYMRIG_NO_CALLCHAINS : 0U) |
 			  (no_demangle ? SYMRIG_NO_DEMANGLE : 0U);
 	return resolve(recording, format, &output);
 }

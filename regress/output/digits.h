@@ -8,23 +8,42 @@
 
 #include "base/macros.h"
 
-#define MAX_DIGITS 40
+#define MAX_DIGITS 24
+#define ALL_ZEROS 0x3030303030303030
+
+/* One decimal digit in each byte, the first lowest. Each step halves all groups at once. */
+static inline uint64_t eight_decimal_digits(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f; /* x / 100 below 10,000 */
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f; /* x / 10 below 100 */
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+static inline char *put_digits(char *out, uint64_t digits, int count)
+{
+	digits = htole64(digits + ALL_ZEROS);
+	return (char *)memcpy(out, &digits, sizeof(digits)) + count;
+}
 
 static inline char *put_decimal(char *out, uint64_t value)
 {
-	char text[MAX_DIGITS], *end = text + MAX_DIGITS / 2, *start = end;
+	uint32_t groups[2];
+	int count = 0;
 
-	for (; value >= 100; value /= 100) {
-		unsigned int pair = (unsigned int)(value % 100);
+	if (value < 10)
+		return put_digits(out, value, 1);
+	for (; value >= 100000000; value /= 100000000)
+		groups[count++] = (uint32_t)(value % 100000000);
+	uint64_t first = eight_decimal_digits((uint32_t)value);
+	int zeros = __builtin_ctzll(first) / 8;
 
-		*--start = (char)('0' + pair % 10);
-		*--start = (char)('0' + pair / 10);
-	}
-	*--start = (char)('0' + value % 10);
-	if (value >= 10)
-		*--start = (char)('0' + value / 10);
-	memcpy(out, start, MAX_DIGITS / 2);
-	return out + (end - start);
+	out = put_digits(out, first >> 8 * zeros, 8 - zeros);
+	while (count)
+		out = put_digits(out, eight_decimal_digits(groups[--count]), 8);
+	return out;
 }
 
 static inline char *put_signed(char *out, int32_t value)
@@ -43,7 +62,7 @@ static inline void put_eight_hex_digits(char *out, uint32_t value)
 	digits = (digits | digits << 4) & 0x0f0f0f0f0f0f0f0f;
 	uint64_t letters = (digits + 0x0606060606060606) >> 4 & 0x0101010101010101;
 
-	digits = htobe64(digits + 0x3030303030303030 + letters * ('a' - '9' - 1));
+	digits = htobe64(digits + ALL_ZEROS + letters * ('a' - '9' - 1));
 	memcpy(out, &digits, sizeof(digits));
 }
 

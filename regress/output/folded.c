@@ -116,5 +116,10 @@ static void *folded_create(const struct format_options *options)
 	return folded;
 }
 
-const struct output_format folded_format = { "folded", false, folded_create, folded_add,
-					     folded_finish };
+const struct output_format folded_format = {
+	.name = "folded",
+	.needs_callers = true,
+	.create = folded_create,
+	.add = folded_add,
+	.finish = folded_finish,
+};

@@ -17,6 +17,7 @@ struct format_options {
 struct output_format {
 	const char *name;
 	bool has_rows; /* it prints each frame as it comes */
+	bool needs_callers;
 	void *(*create)(const struct format_options *options);
 	struct symrig_error *(*add)(void *self, struct symrig_recording *recording,
 				    const struct symrig_sample *sample);

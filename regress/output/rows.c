@@ -10,36 +10,43 @@
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
 #define ROW_OVERHEAD 1024
+#define COPY_STEP 64
 
 enum syntax {
 	TSV,
 	JSON,
 };
 
-/* A name, ready to be printed. */
+/* Bytes that are ready to be printed. COPY_STEP more may be read after them. */
 struct text {
+	const char *bytes;
 	size_t size;
-	char bytes[];
+};
+
+/* What all rows of a sample share: before the depth, before the ip, and after the status. */
+struct sample_texts {
+	struct text head, middle, tail;
+};
+
+/* A column that mostly repeats the row above. */
+struct last_name {
+	const char *name;
+	const struct text *text;
 };
 
 struct rows {
 	struct format_options options;
 	enum syntax syntax;
 	struct table texts; /* by the address of the name */
+	struct last_name comm, event, dso;
+	VECTOR(const struct text *) statuses;
 	struct arena arena;
 	VECTOR(char) output;
-	VECTOR(char) shared; /* holds the pieces that all rows of a sample have */
+	VECTOR(char) shared; /* holds the sample_texts */
 };
 
-struct piece {
-	const char *bytes;
-	size_t size;
-};
-
-/* What comes before the depth, between the depth and the ip, and after the status. */
-struct sample_pieces {
-	struct piece head, middle, tail;
-};
+/* Inlining gives each syntax its own copy, with the punctuation built in. */
+#define PER_SYNTAX static inline __attribute__((always_inline))
 
 #define PUT_LITERAL(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
 #define PUT_EITHER(out, syntax, tsv, json) \
@@ -71,10 +78,10 @@ static const struct text *prepare_text(struct rows *rows, const char *name)
 	else
 		(rows->syntax == TSV ? escape_text : escape_json)(&escaped, name);
 	MUST(!escaped.failed);
-	struct text *text = MUST(arena_alloc(&rows->arena, sizeof(*text) + escaped.size));
+	struct text *text =
+		MUST(arena_alloc(&rows->arena, sizeof(*text) + escaped.size + COPY_STEP));
 
-	text->size = escaped.size;
-	memcpy(text->bytes, escaped.data, escaped.size);
+	*text = (struct text){ memcpy(text + 1, escaped.data, escaped.size), escaped.size };
 	MUST(table_put(&rows->texts, (uintptr_t)name, text));
 	return text;
 }
@@ -84,18 +91,35 @@ static inline const struct text *text_of(struct rows *rows, const char *name)
 	return table_get(&rows->texts, (uintptr_t)name) ?: prepare_text(rows, name);
 }
 
-static inline char *put_text(char *out, const struct text *text)
+static inline const struct text *repeated_text(struct rows *rows, struct last_name *last,
+					       const char *name)
 {
-	return mempcpy(out, text->bytes, text->size);
+	if (last->name != name || !last->text)
+		*last = (struct last_name){ name, text_of(rows, name) };
+	return last->text;
 }
 
-static inline char *put_piece(char *out, struct piece piece)
+static inline const struct text *status_text(struct rows *rows, enum symrig_status status)
 {
-	return mempcpy(out, piece.bytes, piece.size);
+	while (rows->statuses.count <= status)
+		vector_add(&rows->statuses,
+			   text_of(rows,
+				   symrig_status_name((enum symrig_status)rows->statuses.count)));
+	return rows->statuses.items[status];
+}
+
+/* A copy of a fixed size is a few instructions, where an exact one is a call and a bad guess. */
+static inline char *put_text(char *out, const struct text *text)
+{
+	size_t size = text->size;
+
+	if (size > COPY_STEP)
+		return mempcpy(out, text->bytes, size);
+	return (char *)memcpy(out, text->bytes, COPY_STEP) + size;
 }
 
 /* In JSON it is a string, since few readers keep 64 bits of a number. */
-static inline char *put_address(char *out, enum syntax syntax, bool is_known, uint64_t value)
+PER_SYNTAX char *put_address(char *out, enum syntax syntax, bool is_known, uint64_t value)
 {
 	if (!is_known)
 		return PUT_EITHER(out, syntax, "-", "null");
@@ -103,7 +127,7 @@ static inline char *put_address(char *out, enum syntax syntax, bool is_known, ui
 	return PUT_EITHER(out, syntax, "", "\"");
 }
 
-static inline char *put_offset(char *out, enum syntax syntax, const struct symrig_frame *frame)
+PER_SYNTAX char *put_offset(char *out, enum syntax syntax, const struct symrig_frame *frame)
 {
 	if (!frame || !frame->symbol)
 		return PUT_EITHER(out, syntax, "-", "null");
@@ -119,21 +143,24 @@ static char *put_data(char *out, enum syntax syntax, const struct symrig_frame *
 	return put_offset(PUT_KEY(out, syntax, "data_offset"), syntax, data);
 }
 
-static struct piece piece_between(const char *start, const char *end)
+static struct text text_between(const char *start, const char *end)
 {
-	return (struct piece){ start, (size_t)(end - start) };
+	return (struct text){ start, (size_t)(end - start) };
 }
 
-static struct sample_pieces make_pieces(struct rows *rows, const struct symrig_sample *sample,
-					const struct symrig_frame *data)
+PER_SYNTAX struct sample_texts prepare_sample(struct rows *rows, enum syntax syntax,
+					      const struct symrig_sample *sample,
+					      const struct symrig_frame *data)
 {
-	const struct text *comm = text_of(rows, sample->comm),
-			  *event = text_of(rows, sample->event);
-	const struct text *data_symbol = text_of(rows, data ? data->symbol ?: UNKNOWN_NAME : NULL);
-	enum syntax syntax = rows->syntax;
+	const struct text *comm = repeated_text(rows, &rows->comm, sample->comm);
+	const struct text *event = repeated_text(rows, &rows->event, sample->event);
+	const struct text *data_symbol =
+		rows->options.data_addresses
+			? text_of(rows, data ? data->symbol ?: UNKNOWN_NAME : NULL)
+			: NULL;
 
-	MUST(vector_reserve(&rows->shared,
-			    ROW_OVERHEAD + comm->size + event->size + data_symbol->size));
+	MUST(vector_reserve(&rows->shared, ROW_OVERHEAD + comm->size + event->size +
+						   (data_symbol ? data_symbol->size : 0)));
 	char *head = rows->shared.items, *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
 	char *middle = PUT_KEY(put_decimal(out, sample->number), syntax, "depth");
 
@@ -145,33 +172,32 @@ static struct sample_pieces make_pieces(struct rows *rows, const struct symrig_s
 	out = put_text(PUT_KEY(tail, syntax, "comm"), comm);
 	out = put_text(PUT_KEY(out, syntax, "event"), event);
 	out = put_decimal(PUT_KEY(out, syntax, "period"), sample->period);
-	if (rows->options.data_addresses)
+	if (data_symbol)
 		out = put_data(out, syntax, data, data_symbol);
 	out = PUT_EITHER(out, syntax, "\n", "}\n");
-	return (struct sample_pieces){ piece_between(head, middle), piece_between(middle, tail),
-				       piece_between(tail, out) };
+	return (struct sample_texts){ text_between(head, middle), text_between(middle, tail),
+				      text_between(tail, out) };
 }
 
-static void add_row(struct rows *rows, const struct sample_pieces *pieces, size_t depth,
-		    const struct symrig_frame *frame)
+PER_SYNTAX void add_row(struct rows *rows, enum syntax syntax, const struct sample_texts *shared,
+			size_t depth, const struct symrig_frame *frame)
 {
-	const struct text *dso = text_of(rows, frame->dso ?: UNKNOWN_NAME);
+	const struct text *dso = repeated_text(rows, &rows->dso, frame->dso ?: UNKNOWN_NAME);
 	const struct text *symbol = text_of(rows, frame->symbol ?: UNKNOWN_NAME);
-	const struct text *status = text_of(rows, symrig_status_name(frame->status));
-	enum syntax syntax = rows->syntax;
+	const struct text *status = status_text(rows, frame->status);
 
 	MUST(vector_reserve(&rows->output,
-			    ROW_OVERHEAD + dso->size + symbol->size + pieces->tail.size));
-	char *out = put_piece(rows->output.items + rows->output.count, pieces->head);
+			    ROW_OVERHEAD + dso->size + symbol->size + shared->tail.size));
+	char *out = put_text(rows->output.items + rows->output.count, &shared->head);
 
-	out = put_piece(put_decimal(out, depth), pieces->middle);
+	out = put_text(put_decimal(out, depth), &shared->middle);
 	out = put_address(out, syntax, true, frame->ip);
 	out = put_text(PUT_KEY(out, syntax, "dso"), dso);
 	out = put_text(PUT_KEY(out, syntax, "symbol"), symbol);
 	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, frame);
 	out = put_address(PUT_KEY(out, syntax, "addr"), syntax, frame->has_addr, frame->addr);
 	out = put_text(PUT_KEY(out, syntax, "status"), status);
-	rows->output.count = (size_t)(put_piece(out, pieces->tail) - rows->output.items);
+	rows->output.count = (size_t)(put_text(out, &shared->tail) - rows->output.items);
 }
 
 static void flush(struct rows *rows)
@@ -181,23 +207,35 @@ static void flush(struct rows *rows)
 	rows->output.count = 0;
 }
 
-static struct symrig_error *rows_add(void *self, struct symrig_recording *recording,
-				     const struct symrig_sample *sample)
+PER_SYNTAX struct symrig_error *add_rows(struct rows *rows, enum syntax syntax,
+					 struct symrig_recording *recording,
+					 const struct symrig_sample *sample)
 {
-	struct rows *rows = self;
 	const struct symrig_frame *frame = NULL;
 
 	if (rows->options.data_addresses)
 		TRY(symrig_recording_data(recording, &frame));
-	struct sample_pieces pieces = make_pieces(rows, sample, frame);
+	struct sample_texts shared = prepare_sample(rows, syntax, sample, frame);
 
 	for (size_t depth = 0; depth < sample->frame_count; depth++) {
 		TRY(symrig_recording_frame(recording, depth, &frame));
-		add_row(rows, &pieces, depth, frame);
+		add_row(rows, syntax, &shared, depth, frame);
 		if (rows->output.count >= FLUSH_SIZE)
 			flush(rows);
 	}
 	return NULL;
+}
+
+static struct symrig_error *tsv_add(void *self, struct symrig_recording *recording,
+				    const struct symrig_sample *sample)
+{
+	return add_rows(self, TSV, recording, sample);
+}
+
+static struct symrig_error *json_add(void *self, struct symrig_recording *recording,
+				     const struct symrig_sample *sample)
+{
+	return add_rows(self, JSON, recording, sample);
 }
 
 static struct rows *rows_create(const struct format_options *options, enum syntax syntax)
@@ -216,6 +254,7 @@ static void rows_finish(void *self)
 	flush(rows);
 	table_deinit(&rows->texts);
 	arena_deinit(&rows->arena);
+	vector_deinit(&rows->statuses);
 	vector_deinit(&rows->output);
 	vector_deinit(&rows->shared);
 	free(rows);
@@ -236,5 +275,20 @@ static void *json_create(const struct format_options *options)
 	return rows_create(options, JSON);
 }
 
-const struct output_format tsv_format = { "tsv", true, tsv_create, rows_add, rows_finish };
-const struct output_format json_format = { "json", true, json_create, rows_add, rows_finish };
+const struct output_format tsv_format = {
+	.name = "tsv",
+	.has_rows = true,
+	.needs_callers = true,
+	.create = tsv_create,
+	.add = tsv_add,
+	.finish = rows_finish,
+};
+
+const struct output_format json_format = {
+	.name = "json",
+	.has_rows = true,
+	.needs_callers = true,
+	.create = json_create,
+	.add = json_add,
+	.finish = rows_finish,
+};

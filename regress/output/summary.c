@@ -199,5 +199,9 @@ static void *summary_create(const struct format_options *options)
 	return summary;
 }
 
-const struct output_format summary_format = { "summary", false, summary_create, summary_add,
-					      summary_finish };
+const struct output_format summary_format = {
+	.name = "summary",
+	.create = summary_create,
+	.add = summary_add,
+	.finish = summary_finish,
+};

@@ -19,6 +19,7 @@ suites += regress/tests/core/files
 suites += regress/tests/core/recording_order
 suites += regress/tests/core/recording_fields
 suites += regress/tests/core/timeline
+suites += regress/tests/output/digits
 suites += regress/tests/symbols/demangle
 suites += regress/tests/symbols/jit
 suites += regress/tests/symbols/kallsyms
