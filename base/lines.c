@@ -57,7 +57,7 @@ struct symrig_error *lines_init(struct lines *lines, const void *data, size_t si
 	if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)) {
 		TRY(recode_utf16(data, size, &recoded));
 		size = 0;
-	} else if (memmem(text, size, NO_BREAK_SPACE, 2)) {
+	} else if (memchr(text, NO_BREAK_SPACE[0], size) && memmem(text, size, NO_BREAK_SPACE, 2)) {
 		buffer_append(&recoded, text, size);
 	}
 	TRY_ALLOC(!recoded.failed);
