@@ -179,6 +179,14 @@ static struct symrig_error *add_mini_debug_info(struct loader *loader)
 	return add_debug_file(loader, debug);
 }
 
+static void note(struct symrig_error **first, struct symrig_error *error)
+{
+	if (*first)
+		error_destroy(error);
+	else
+		*first = error;
+}
+
 struct symrig_error *elf_symbols_load(const struct elf_file *file, const struct elf_file *debug,
 				      struct symbol_table **out, struct symrig_error **warning)
 {
@@ -194,9 +202,11 @@ struct symrig_error *elf_symbols_load(const struct elf_file *file, const struct 
 	if (debug)
 		TRY(error_prefix(add_debug_file(&loader, debug), "debug file"));
 	if (!debug || !debug->info.has_symtab)
-		trouble = error_prefix(add_mini_debug_info(&loader), ".gnu_debugdata");
+		note(&trouble, error_prefix(add_mini_debug_info(&loader), ".gnu_debugdata"));
 	TRY(symbol_table_create(&loader.ifuncs, INNERMOST_WINS, &ifuncs));
-	TRY(plt_add_symbols(file, ifuncs, &loader.symbols));
+	note(&trouble, error_prefix(plt_add_symbols(file, ifuncs, &loader.symbols), "PLT"));
+	if (trouble && trouble->kind == ERROR_NO_MEMORY)
+		return TAKE(trouble);
 	TRY(symbol_table_create(&loader.symbols, INNERMOST_WINS, out));
 	*warning = TAKE(trouble);
 	return NULL;

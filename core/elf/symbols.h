@@ -9,8 +9,8 @@
  * may be NULL; the caller has checked that it belongs to `file`. The table needs neither file
  * afterwards, and is empty if they name nothing.
  *
- * Unreadable MiniDebugInfo costs only its own names: the cause goes to `warning`, which is
- * otherwise set to NULL and which the caller destroys.
+ * Unreadable MiniDebugInfo or relocations cost only their own names: the cause goes to `warning`,
+ * which is otherwise set to NULL and which the caller destroys.
  */
 MUST_USE struct symrig_error *elf_symbols_load(const struct elf_file *file,
 					       const struct elf_file *debug,

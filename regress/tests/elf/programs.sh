@@ -77,6 +77,16 @@ exits 0 ask "offset $exported" with-mini
 has out exported+0
 has err "warning: .gnu_debugdata: "
 
+echo "broken relocations cost only the PLT's names"
+if [ "$(uname -m)" = x86_64 ]; then
+	headers=$(od -An -tu8 -j 40 -N 8 full)
+	index=$(readelf -SW full | sed -n 's/^ *\[ *\([0-9]*\)\] \.rela\.plt .*/\1/p')
+	printf '\001' | dd of=full bs=1 seek=$((headers + 64 * index + 32)) conv=notrunc status=none
+	exits 0 ask "offset $hidden" full
+	has out hidden+0
+	has err "warning: PLT: section $index is not a table"
+fi
+
 echo "what is no ELF file"
 : >empty
 head -c 40 full >header
