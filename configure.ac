@@ -48,6 +48,8 @@ AS_IF([test "$enable_sanitizers" = yes],
 	[AC_SUBST([SANITIZER_FLAGS],
 		["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
+AC_ARG_VAR([LIB_FUZZING_ENGINE], [what to link the fuzz targets with, such as -fsanitize=fuzzer])
+
 # automake takes no wildcard in TESTS, but leaves a substitution for make to expand.
 AC_SUBST([CATALOGUE_TESTS], ['$(catalogue)'])
 

@@ -25,6 +25,8 @@ suites += regress/tests/symbols/jit
 suites += regress/tests/symbols/kallsyms
 suites += regress/tests/symbols/kcore
 suites += regress/tests/symbols/table
+suites += regress/tests/fuzz/mutator
+regress_tests_fuzz_mutator_LDADD = libfuzz.la $(LDADD)
 
 scripts =
 scripts += regress/tests/commands/real-kernel.sh
@@ -36,6 +38,8 @@ scripts += regress/tests/elf/architectures.sh
 scripts += regress/tests/elf/kernel.sh
 scripts += regress/tests/elf/plt.sh
 scripts += regress/tests/elf/programs.sh
+scripts += regress/tests/fuzz/overnight.sh
+scripts += regress/tests/fuzz/replay.sh
 
 check_PROGRAMS += $(suites)
 check_PROGRAMS += regress/tests/support/elf_probe
