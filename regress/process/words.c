@@ -35,8 +35,9 @@ void words_printf(struct words *words, const char *format, ...)
 void words_quote(const struct words *words, struct buffer *out)
 {
 	vector_each(word, &words->list) {
+		if (out->size && out->data[out->size - 1] != ' ')
+			buffer_putc(out, ' ');
 		escape_shell(out, *word);
-		buffer_putc(out, ' ');
 	}
 }
 

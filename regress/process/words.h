@@ -13,6 +13,6 @@ struct words {
 void words_add_all(struct words *words, const char *const *more);
 void words_extend(struct words *words, const struct words *more);
 PRINTF_LIKE(2, 3) void words_printf(struct words *words, const char *format, ...);
-/* Appends the words as a shell reads them, each followed by a blank. */
+/* Appends the words as a shell reads them, with blanks in between. */
 void words_quote(const struct words *words, struct buffer *out);
 void words_deinit(struct words *words);

@@ -64,10 +64,7 @@ struct answers {
 	VECTOR(struct answer) callers;
 
 	uint64_t time_step; /* the precision of times in nanoseconds; 0 if it gave none */
-	/*
-	 * perf's habits: it hides guests, a chain may start with the sampled ip again, and it looks
-	 * a return address up as it is, not one byte back.
-	 */
+	/* perf hides guests, and its chains may start with the sampled ip again. */
 	bool is_perf;
 	struct arena arena;
 };
@@ -82,6 +79,8 @@ const char *answers_keep(struct answers *answers, const char *text);
 /* Adds a caller to `sample`. Those of one sample must be added in a row. */
 void answers_add_caller(struct answers *answers, struct answered_sample *sample,
 			const struct answer *caller);
+void answers_set_data(struct answers *answers, struct answered_sample *sample,
+		      const struct answer *data);
 /* Sets the outcome, unless something went wrong before. */
 PRINTF_LIKE(3, 4)
 void answers_fail(struct answers *answers, enum outcome outcome, const char *format, ...);

@@ -1,0 +1,146 @@
+/* Our own resolver as a subject. It runs in this process, and reads a bundle from memory. */
+#include "regress/subjects/builtin.h"
+
+#include "base/tools/alloc.h"
+#include "regress/commands/recording_options.h"
+#include "regress/subjects/driver.h"
+
+struct answer answer_of_frame(const struct symrig_frame *frame)
+{
+	return (struct answer){
+		.symbol = frame->symbol,
+		.dso = frame->dso,
+		.offset = frame->offset,
+		.addr = frame->addr,
+		.has_offset = frame->symbol,
+		.has_addr = frame->has_addr,
+		.is_verified = frame->status == SYMRIG_VERIFIED,
+	};
+}
+
+static struct answer keep_frame(const struct symrig_frame *frame, struct answers *answers)
+{
+	struct answer answer = answer_of_frame(frame);
+
+	answer.symbol = answers_keep(answers, answer.symbol);
+	answer.dso = answers_keep(answers, answer.dso);
+	return answer;
+}
+
+static struct symrig_error *add_sample(struct symrig_recording *recording,
+				       const struct symrig_sample *sample, struct answers *answers)
+{
+	const struct symrig_frame *frame;
+
+	TRY(symrig_recording_frame(recording, 0, &frame));
+	struct answered_sample *answered =
+		vector_add(&answers->samples,
+			   (struct answered_sample){ .time = sample->time, .ip = frame->ip });
+
+	answered->sampled = keep_frame(frame, answers);
+	if (sample->time)
+		answers->time_step = 1;
+	for (size_t depth = 1; depth < sample->frame_count; depth++) {
+		TRY(symrig_recording_frame(recording, depth, &frame));
+		struct answer caller = keep_frame(frame, answers);
+
+		answers_add_caller(answers, answered, &caller);
+	}
+	TRY(symrig_recording_data(recording, &frame));
+	if (frame) {
+		struct answer data = keep_frame(frame, answers);
+
+		answers_set_data(answers, answered, &data);
+	}
+	return NULL;
+}
+
+static struct symrig_error *resolve(const struct symrig_options *options, struct answers *answers)
+{
+	OWNED(symrig_recording_close) struct symrig_recording *recording = NULL;
+
+	TRY(symrig_recording_open(options, &recording));
+	for (;;) {
+		const struct symrig_sample *sample;
+
+		TRY(symrig_recording_next(recording, &sample));
+		if (!sample)
+			return NULL;
+		TRY(add_sample(recording, sample, answers));
+	}
+}
+
+static struct symrig_error *add_file(struct symrig_files *files, const char *path,
+				     const struct bundle_file *file)
+{
+	if (file->link)
+		return symrig_files_add_link(files, path, file->link);
+	return symrig_files_add(files, path, buffer_text(&file->contents), file->contents.size);
+}
+
+struct symrig_error *builtin_load_bundle(const struct bundle *bundle, struct symrig_files *files)
+{
+	vector_each(file, &bundle->files) {
+		TRY(add_file(files, (*file)->path, *file));
+		if ((*file)->staged_at)
+			TRY(add_file(files, (*file)->staged_at, *file));
+	}
+	return NULL;
+}
+
+static struct symrig_error *builtin_read(const struct subject *subject,
+					 const struct reading *reading, struct answers *answers)
+{
+	OWNED(files_destroy) struct symrig_files *files = NULL;
+
+	(void)subject;
+	if (reading->bundle) {
+		TRY(symrig_files_create(&files));
+		TRY(builtin_load_bundle(reading->bundle, files));
+	}
+	const struct symrig_options options = {
+		.size = sizeof(options),
+		.files = files,
+		.input = reading->input,
+		.symfs = reading->symfs,
+		.kallsyms = reading->kallsyms,
+		.vmlinux = reading->vmlinux,
+		.buildid_dir = reading->buildid_dir,
+		.flags = (reading->demangles ? 0 : SYMRIG_NO_DEMANGLE) |
+			 (reading->bundle ? 0 : SYMRIG_NO_CALLCHAINS),
+	};
+	OWNED(error_destroy) struct symrig_error *error = resolve(&options, answers);
+
+	if (error)
+		answers_fail(answers,
+			     error->kind == ERROR_UNSUPPORTED ? OUTCOME_UNSUPPORTED
+							      : OUTCOME_GAVE_UP,
+			     "%s", error->message);
+	return NULL;
+}
+
+static struct symrig_error *builtin_init(struct subject *subject, const char *name)
+{
+	(void)name;
+	subject->version = must_strdup(PACKAGE_STRING);
+	return NULL;
+}
+
+static void builtin_print_command(const struct subject *subject, const struct reading *reading,
+				  enum place place, struct buffer *out)
+{
+	SCOPED(words_deinit) struct words words = { 0 };
+	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+
+	(void)subject;
+	sandbox_print(reading->bundle, program ?: "symrig", out);
+	words_add(&words, program ?: "symrig", "resolve");
+	reading_add_options(reading, "", &words);
+	if (!reading->demangles)
+		words_add(&words, "--no-demangle");
+	if (place == PLACE_DATA)
+		words_add(&words, "--data-addresses");
+	words_quote(&words, out);
+}
+
+const struct driver builtin_driver = { builtin_init, builtin_read, builtin_print_command };

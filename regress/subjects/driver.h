@@ -1,0 +1,40 @@
+/* What each kind of subject implements. Private to regress/subjects/. */
+#pragma once
+
+#include "regress/subjects/sandbox.h"
+#include "regress/subjects/subject.h"
+
+/* The files of one question to a subject. */
+struct reading {
+	/* The values of perf's options, or NULL: relative to `folder` for a bundle, else absolute.
+	 */
+	const char *input, *symfs, *kallsyms, *vmlinux, *buildid_dir;
+	const struct bundle *bundle; /* NULL for a real recording */
+	const char *folder;	     /* scratch space, holding the bundle; NULL if nothing runs */
+	bool demangles;
+	unsigned int features; /* of enum bundle_feature */
+};
+
+struct driver {
+	/* Fills in `program`, `version` and `abilities`. */
+	struct symrig_error *(*init)(struct subject *subject, const char *name);
+	struct symrig_error *(*read)(const struct subject *subject, const struct reading *reading,
+				     struct answers *answers);
+	void (*print_command)(const struct subject *subject, const struct reading *reading,
+			      enum place place, struct buffer *out);
+};
+
+struct subject {
+	const struct driver *driver;
+	struct subject_options options;
+	char *label, *version;
+	char *program; /* perf's path, or the text after cmd: */
+	unsigned int abilities;
+	struct sandbox sandbox;
+};
+
+extern const struct driver builtin_driver, perf_driver, external_driver;
+
+struct reading reading_of_bundle(const struct bundle *bundle);
+/* Appends -i and those of the other four options that apply, with `prefix` before each path. */
+void reading_add_options(const struct reading *reading, const char *prefix, struct words *words);

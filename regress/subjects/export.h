@@ -1,0 +1,13 @@
+/* A bundle on the disk, for people: with its scenario, its truth and the perf command for it. */
+#pragma once
+
+#include "fixtures/fixture.h"
+
+#define EXPORT_SCRIPT "perf.sh"
+
+/* Into a folder that is missing or empty. A missing one appears whole or not at all. */
+MUST_USE struct symrig_error *export_fixture(const struct scenario *scenario,
+					     const struct fixture *fixture, const char *folder);
+/* Whether the folder holds this very scenario and bundle. */
+bool export_is_current(const struct scenario *scenario, const struct fixture *fixture,
+		       const char *folder);

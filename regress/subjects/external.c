@@ -1,0 +1,82 @@
+/* A cmd: subject: a shell command that gets a bundle's paths and prints a table. */
+#include <unistd.h>
+
+#include "base/tools/alloc.h"
+#include "base/tools/escape.h"
+#include "regress/subjects/launch.h"
+#include "regress/subjects/protocol.h"
+
+enum {
+	EXIT_UNSUPPORTED = 77
+};
+
+static struct symrig_error *external_init(struct subject *subject, const char *name)
+{
+	subject->program = must_strdup(name);
+	return NULL;
+}
+
+static void add_settings(const struct reading *reading, const char *prefix, struct words *words)
+{
+	const char *const paths[][2] = {
+		{ "INPUT", reading->input },
+		{ "SYMFS", reading->symfs },
+		{ "KALLSYMS", reading->kallsyms },
+		{ "VMLINUX", reading->vmlinux },
+		{ "BUILDID_DIR", reading->buildid_dir },
+	};
+
+	words_add(words, "SYMRIG_PROTOCOL=1");
+	words_printf(words, "SYMRIG_DEMANGLE=%d", reading->demangles);
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		if (paths[i][1])
+			words_printf(words, "SYMRIG_%s=%s%s", paths[i][0], prefix, paths[i][1]);
+}
+
+static struct symrig_error *external_read(const struct subject *subject,
+					  const struct reading *reading, struct answers *answers)
+{
+	SCOPED(child_deinit) struct child child = { 0 };
+	SCOPED(child_result_deinit) struct child_result result = { 0 };
+	AUTO_FREE char *prefix = reading->bundle ? must_printf("%s/", reading->folder) : NULL;
+
+	add_settings(reading, prefix ?: "", &child.settings);
+	if (reading->bundle)
+		words_printf(&child.settings, "HOME=%s", reading->folder);
+	words_add(&child.arguments, "/bin/sh", "-c", subject->program, "sh");
+	reading_add_options(reading, prefix ?: "", &child.arguments);
+	TRY(launch(subject, reading, &child, &result, answers));
+	if (answers->outcome != OUTCOME_ANSWERED)
+		return NULL;
+	if (result.code)
+		launch_fail(&result,
+			    result.code == EXIT_UNSUPPORTED ? OUTCOME_UNSUPPORTED : OUTCOME_GAVE_UP,
+			    answers);
+	protocol_parse(&result.output, answers);
+	return NULL;
+}
+
+/* The command may name files relative to the folder that symrig was started in. */
+static void external_print_command(const struct subject *subject, const struct reading *reading,
+				   enum place place, struct buffer *out)
+{
+	SCOPED(words_deinit) struct words settings = { 0 }, options = { 0 };
+	AUTO_FREE char *here = getcwd(NULL, 0);
+
+	(void)place;
+	sandbox_print(reading->bundle, here ?: "", out);
+	add_settings(reading, "$PWD/", &settings);
+	reading_add_options(reading, "$PWD/", &options);
+	/* The bundle's own paths need no quoting, and $PWD is for the shell to expand. */
+	buffer_puts(out, "env -C ");
+	escape_shell(out, here ?: ".");
+	vector_each(word, &settings.list)
+		buffer_printf(out, " \"%s\"", *word);
+	buffer_puts(out, " sh -c ");
+	escape_shell(out, subject->program);
+	buffer_puts(out, " sh");
+	vector_each(word, &options.list)
+		buffer_printf(out, " \"%s\"", *word);
+}
+
+const struct driver external_driver = { external_init, external_read, external_print_command };

@@ -1,0 +1,95 @@
+#include "regress/subjects/launch.h"
+
+#include <ctype.h>
+
+enum {
+	CANNOT_EXECUTE = 126, /* these two from a shell or the dynamic loader */
+	NOT_FOUND = 127,
+	LONGEST_COMPLAINT = 300,
+};
+
+/* Far more than right answers take: a name is printed once for each frame that the files hold. */
+static size_t output_limit(const struct reading *reading)
+{
+	uint64_t limit = reading->bundle ? (16 << 20) + 64 * (uint64_t)reading->bundle->total_size
+					 : (uint64_t)4 << 30;
+
+	return (size_t)MIN(limit, SIZE_MAX / 4);
+}
+
+/* The end of standard error, on one line. */
+static void print_complaint(const struct child_result *result, struct buffer *out)
+{
+	const char *text = buffer_text(&result->errors), *end = text + result->errors.size;
+
+	if (end - text > LONGEST_COMPLAINT) {
+		text = end - LONGEST_COMPLAINT;
+		buffer_puts(out, ": ...");
+	}
+	for (; text < end; text++) {
+		if (isspace((uint8_t)*text) || !*text)
+			continue;
+		if (!out->size)
+			buffer_puts(out, ": ");
+		else if (isspace((uint8_t)text[-1]))
+			buffer_putc(out, ' ');
+		buffer_putc(out, *text);
+	}
+}
+
+void launch_fail(const struct child_result *result, enum outcome outcome, struct answers *answers)
+{
+	SCOPED(buffer_deinit) struct buffer complaint = { 0 };
+
+	print_complaint(result, &complaint);
+	if (result->end == CHILD_CRASHED)
+		answers_fail(answers, outcome, "killed by signal %d (%s)%s", result->code,
+			     strsignal(result->code), buffer_text(&complaint));
+	else
+		answers_fail(answers, outcome, "exit code %d%s", result->code,
+			     buffer_text(&complaint));
+}
+
+struct symrig_error *launch(const struct subject *subject, const struct reading *reading,
+			    struct child *child, struct child_result *result,
+			    struct answers *answers)
+{
+	SCOPED(buffer_deinit) struct buffer complaint = { 0 };
+	struct words wrapped = { 0 };
+
+	if (reading->bundle)
+		sandbox_wrap(&subject->sandbox, reading->bundle, reading->folder, &wrapped);
+	words_extend(&wrapped, &child->arguments);
+	words_deinit(&child->arguments);
+	child->arguments = wrapped;
+	child->output_limit = output_limit(reading);
+	child->timeout =
+		(double)(subject->options.timeout
+				 ?: (reading->bundle ? BUNDLE_TIMEOUT : RECORDING_TIMEOUT));
+	TRY(child_run(child, result));
+
+	switch (result->end) {
+	case CHILD_CRASHED:
+		launch_fail(result, OUTCOME_CRASHED, answers);
+		break;
+	case CHILD_TIMED_OUT:
+		answers_fail(answers, OUTCOME_TIMED_OUT, "still running after %.0f s",
+			     child->timeout);
+		break;
+	case CHILD_FLOODED:
+		answers_fail(answers, OUTCOME_GARBLED, "stopped after more than %zu MiB of output",
+			     child->output_limit >> 20);
+		break;
+	case CHILD_EXITED:
+		if (result->code == CANNOT_EXECUTE || result->code == NOT_FOUND) {
+			print_complaint(result, &complaint);
+			return error_create(ERROR_NOT_FOUND, "does not start%s",
+					    buffer_text(&complaint));
+		}
+		if (result->code && starts_with(buffer_text(&result->errors), "bwrap: "))
+			launch_fail(result, OUTCOME_NOT_STAGED, answers);
+		else if (strlen(buffer_text(&result->output)) != result->output.size)
+			answers_fail(answers, OUTCOME_GARBLED, "its output is not text");
+	}
+	return NULL;
+}

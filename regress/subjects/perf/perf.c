@@ -1,0 +1,166 @@
+/* A perf binary as a subject. Its version string may be empty or false, so its help decides. */
+#include <stdio.h>
+
+#include "base/tools/alloc.h"
+#include "regress/process/paths.h"
+#include "regress/subjects/perf/views.h"
+
+static const struct perf_view *const views[VIEW_COUNT] = { &script_view, &report_view,
+							   &annotate_view };
+
+/* A wrapper script is called by its own name, and may need that to find its files. */
+static bool can_keep_name(const char *program)
+{
+	char magic[2] = { 0 };
+
+	if (!starts_with(base_name(program), "perf-"))
+		return true;
+	FILE *file = fopen(program, "re");
+	bool is_script = file && fread(magic, 1, 2, file) == 2 && memcmp(magic, "#!", 2) == 0;
+
+	if (file)
+		fclose(file);
+	return is_script;
+}
+
+/* Runs perf with some words, and appends all that it prints. `*code` is -1 unless it exits. */
+static struct symrig_error *inquire(const struct subject *subject, const char *const *words,
+				    struct buffer *said, int *code)
+{
+	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
+	SCOPED(call_deinit) struct call call = { 0 };
+	SCOPED(child_result_deinit) struct child_result result = { 0 };
+	SCOPED(answers_deinit) struct answers answers = { 0 };
+	const struct bundle nothing = { 0 };
+
+	TRY(scratch_init(&scratch));
+	call_init_bare(&call, subject);
+	words_add(&call.settings, "HOME=.");
+	words_add_all(&call.arguments, words);
+	TRY(call_run(&call, subject,
+		     &(struct reading){ .bundle = &nothing, .folder = scratch.path }, &result,
+		     &answers));
+	buffer_puts(said, buffer_text(&result.output));
+	buffer_puts(said, buffer_text(&result.errors));
+	*code = answers.outcome == OUTCOME_ANSWERED ? result.code : -1;
+	return NULL;
+}
+
+/* An ability, and the option whose mention in a subcommand's help shows it. */
+struct sign {
+	const char *option;
+	enum ability ability;
+};
+
+static const struct sign view_signs[] = {
+	{ "--ns ", CAN_NS },
+	{ "--inline ", CAN_INLINE },
+	{ "--force ", CAN_FORCE },
+	{ "--demangle ", CAN_DEMANGLE },
+	{ "--max-stack ", CAN_MAX_STACK },
+	{ "--children ", CAN_CHILDREN },
+	{ 0 },
+};
+
+static const struct sign record_signs[] = {
+	{ "--threads", CAN_THREADS },
+	{ "--compression-level", CAN_ZSTD },
+	{ 0 },
+};
+
+static struct symrig_error *read_help(struct subject *subject, const char *subcommand,
+				      const struct sign *signs)
+{
+	SCOPED(buffer_deinit) struct buffer help = { 0 };
+	int code;
+
+	TRY(inquire(subject, (const char *[]){ subcommand, "-h", NULL }, &help, &code));
+	if (!strstr(buffer_text(&help), "--verbose"))
+		return NULL;
+	for (const struct sign *sign = signs; sign->option; sign++)
+		if (!strstr(buffer_text(&help), sign->option))
+			subject->abilities &= ~(unsigned int)sign->ability;
+	return NULL;
+}
+
+/* One that can't answer here is taken for a current perf, and gets its verdicts later. */
+static struct symrig_error *probe(struct subject *subject)
+{
+	SCOPED(buffer_deinit) struct buffer said = { 0 };
+	int code;
+
+	subject->abilities = can_keep_name(subject->program) ? CAN_ALL : CAN_ALL & ~CAN_KEEP_NAME;
+	TRY(inquire(subject, (const char *[]){ "--buildid-dir", ".", "--version", NULL }, &said,
+		    &code));
+	if (code > 0) {
+		subject->abilities &= ~(unsigned int)CAN_BUILDID_DIR;
+		buffer_truncate(&said, 0);
+		TRY(inquire(subject, (const char *[]){ "--version", NULL }, &said, &code));
+	}
+	const char *version = buffer_text(&said);
+
+	if (code == 0 && starts_with(version, "perf version"))
+		subject->version = must_printf("%.*s", (int)strcspn(version, "\n"), version);
+	if (code < 0)
+		return NULL;
+	TRY(read_help(subject, view_name(subject->options.view), view_signs));
+	return read_help(subject, "record", record_signs);
+}
+
+static struct symrig_error *perf_init(struct subject *subject, const char *name)
+{
+	TRY(find_program(name, &subject->program));
+	return error_prefix(probe(subject), "%s", name);
+}
+
+/* A perf that can't write one of these containers finds no sample in it, and says nothing. */
+static const char *known_obstacle(const struct subject *subject, unsigned int features)
+{
+	if (features & FEATURE_JITDUMP)
+		return "perf reads a jitdump only through perf inject";
+	if (features & FEATURE_DIRECTORY && !(subject->abilities & CAN_THREADS))
+		return "this perf is older than perf record --threads";
+	if (features & (FEATURE_COMPRESSED | FEATURE_COMPRESSED2) &&
+	    !(subject->abilities & CAN_ZSTD))
+		return "this perf was built without zstd";
+	return NULL;
+}
+
+static struct symrig_error *perf_read(const struct subject *subject, const struct reading *reading,
+				      struct answers *answers)
+{
+	const char *obstacle = known_obstacle(subject, reading->features);
+
+	answers->is_perf = true;
+	answers->view = reading->bundle ? subject->options.view : VIEW_SCRIPT;
+	if (!obstacle)
+		return views[answers->view]->read(subject, reading, answers);
+	answers_fail(answers, OUTCOME_UNSUPPORTED, "%s", obstacle);
+	return NULL;
+}
+
+static void print_call(const struct subject *subject, const struct reading *reading,
+		       enum place place, const char *program, struct buffer *out)
+{
+	SCOPED(call_deinit) struct call call = { 0 };
+
+	views[subject->options.view]->plan(&call, subject, reading, place);
+	call_print(&call, reading, program, out);
+}
+
+static void perf_print_own_command(const struct subject *subject, const struct reading *reading,
+				   enum place place, struct buffer *out)
+{
+	print_call(subject, reading, place, NULL, out);
+}
+
+void perf_print_command(const char *program, const struct bundle *bundle, enum place place,
+			struct buffer *out)
+{
+	const struct subject current = { .program = "perf", .abilities = CAN_ALL };
+	struct reading reading = reading_of_bundle(bundle);
+
+	print_call(&current, &reading, place, program, out);
+}
+
+const struct driver perf_driver = { perf_init, perf_read, perf_print_own_command };

@@ -1,0 +1,146 @@
+#include "regress/subjects/protocol.h"
+
+#include "base/tools/alloc.h"
+#include "base/tools/escape.h"
+#include "regress/subjects/output.h"
+
+enum column {
+	COLUMN_IP,
+	COLUMN_SYMBOL,
+	COLUMN_TIME,
+	COLUMN_DEPTH,
+	COLUMN_OFFSET,
+	COLUMN_ADDR,
+	COLUMN_STATUS,
+	COLUMN_DSO,
+	COLUMN_DATA_SYMBOL,
+	COLUMN_DATA_OFFSET,
+	COLUMN_OTHER, /* ignored */
+};
+
+static const char *const column_names[COLUMN_OTHER] = {
+	"ip",	"symbol", "time", "depth",	 "offset",
+	"addr", "status", "dso",  "data_symbol", "data_offset",
+};
+
+struct layout {
+	VECTOR(enum column) columns;
+	bool has[COLUMN_OTHER + 1];
+};
+
+static bool read_header(char *line, struct layout *layout)
+{
+	line += line[0] == '#';
+	for (const char *name; (name = strsep(&line, "\t"));) {
+		enum column column = 0;
+
+		while (column < COLUMN_OTHER && !text_is(name, column_names[column]))
+			column++;
+		if (column != COLUMN_OTHER && layout->has[column])
+			return false;
+		layout->has[column] = true;
+		vector_add(&layout->columns, column);
+	}
+	return layout->has[COLUMN_IP] && layout->has[COLUMN_SYMBOL];
+}
+
+/* Leaves NULL for a column that is absent or has no value. */
+static bool split_row(char *line, const struct layout *layout, char **cells)
+{
+	vector_each(column, &layout->columns) {
+		char *cell = strsep(&line, "\t");
+
+		if (!cell)
+			return false;
+		if (*cell && !text_is(cell, "-"))
+			cells[*column] = cell;
+	}
+	return !line;
+}
+
+static bool read_number(char *cell, bool (*take)(char **, uint64_t *), uint64_t *value)
+{
+	return !cell || (take(&cell, value) && !*cell);
+}
+
+static const char *read_name(char *cell, struct answers *answers)
+{
+	if (!cell || text_is(cell, "[unknown]"))
+		return NULL;
+	unescape_text(cell);
+	return answers_keep(answers, cell);
+}
+
+static bool read_data(char **cells, struct answered_sample *sample, struct answers *answers)
+{
+	struct answer data = { .symbol = read_name(cells[COLUMN_DATA_SYMBOL], answers),
+			       .has_offset = cells[COLUMN_DATA_OFFSET] };
+
+	if (!read_number(cells[COLUMN_DATA_OFFSET], take_hex, &data.offset))
+		return false;
+	answers_set_data(answers, sample, &data);
+	return true;
+}
+
+static bool read_row(char *line, const struct layout *layout, struct answers *answers)
+{
+	char *cells[COLUMN_OTHER + 1] = { 0 };
+	uint64_t ip = 0, time = 0, depth = 0;
+
+	if (!split_row(line, layout, cells) || !cells[COLUMN_IP])
+		return false;
+	struct answer answer = {
+		.symbol = read_name(cells[COLUMN_SYMBOL], answers),
+		.dso = read_name(cells[COLUMN_DSO], answers),
+		.has_offset = cells[COLUMN_OFFSET],
+		.has_addr = cells[COLUMN_ADDR],
+		.is_verified = text_is(cells[COLUMN_STATUS] ?: "", "verified"),
+	};
+
+	if (!read_number(cells[COLUMN_IP], take_hex, &ip) ||
+	    !read_number(cells[COLUMN_TIME], take_decimal, &time) ||
+	    !read_number(cells[COLUMN_DEPTH], take_decimal, &depth) ||
+	    !read_number(cells[COLUMN_OFFSET], take_hex, &answer.offset) ||
+	    !read_number(cells[COLUMN_ADDR], take_hex, &answer.addr))
+		return false;
+	if (depth) {
+		if (!answers->samples.count ||
+		    depth != vector_last(&answers->samples)->caller_count + 1)
+			return false;
+		answers_add_caller(answers, vector_last(&answers->samples), &answer);
+		return true;
+	}
+	struct answered_sample *sample =
+		vector_add(&answers->samples,
+			   (struct answered_sample){ .time = time, .ip = ip, .sampled = answer });
+
+	if (time)
+		answers->time_step = 1;
+	return !layout->has[COLUMN_DATA_SYMBOL] || read_data(cells, sample, answers);
+}
+
+void protocol_parse(struct buffer *output, struct answers *answers)
+{
+	SCOPED(buffer_deinit) struct buffer copy = { 0 };
+	struct output_lines lines = output_lines_of(output);
+	struct layout layout = { 0 };
+
+	for (char *line; (line = output_next_line(&lines));) {
+		bool is_header = !layout.columns.count;
+
+		if (ends_with(line, "\r"))
+			line[strlen(line) - 1] = '\0';
+		if (!*line)
+			continue;
+		buffer_truncate(&copy, 0);
+		buffer_puts(&copy, line);
+		if (is_header ? read_header(MUST(copy.data), &layout)
+			      : read_row(MUST(copy.data), &layout, answers))
+			continue;
+		answers_refuse_line(answers, lines.number, line,
+				    is_header ? "a header with the columns ip and symbol"
+					      : "a row that fits the header");
+		break;
+	}
+	vector_deinit(&layout.columns);
+}

@@ -1,0 +1,149 @@
+#include "regress/subjects/subject.h"
+
+#include "base/tools/alloc.h"
+#include "regress/process/paths.h"
+#include "regress/subjects/driver.h"
+
+#define COMMAND_PREFIX "cmd:"
+
+struct symrig_error *subject_create(const char *spec, const struct subject_options *options,
+				    struct subject **result)
+{
+	OWNED(subject_destroy) struct subject *subject = must_calloc(1, sizeof(*subject));
+	/* An equals sign further on belongs to a path or a command. */
+	int label_length = (int)strcspn(spec, "=/:");
+	bool has_label = spec[label_length] == '=';
+	const char *name = has_label ? spec + label_length + 1 : spec;
+
+	if (!*name || (has_label && !label_length) || text_is(name, COMMAND_PREFIX))
+		return error_create(
+			ERROR_INVALID,
+			"'%s' is no subject: give builtin, a perf binary or cmd:COMMAND", spec);
+	subject->label = has_label ? must_printf("%.*s", label_length, spec) : must_strdup(spec);
+	if (options)
+		subject->options = *options;
+	if (text_is(name, "builtin")) {
+		subject->driver = &builtin_driver;
+	} else if (starts_with(name, COMMAND_PREFIX)) {
+		subject->driver = &external_driver;
+		name += strlen(COMMAND_PREFIX);
+	} else {
+		subject->driver = &perf_driver;
+	}
+	TRY(subject->driver->init(subject, name));
+	if (!subject_is_builtin(subject))
+		sandbox_init(&subject->sandbox);
+	*result = TAKE(subject);
+	return NULL;
+}
+
+void subject_destroy(struct subject *subject)
+{
+	if (!subject)
+		return;
+	sandbox_deinit(&subject->sandbox);
+	free(subject->label);
+	free(subject->version);
+	free(subject->program);
+	free(subject);
+}
+
+const char *subject_label(const struct subject *subject)
+{
+	return subject->label;
+}
+
+const char *subject_version(const struct subject *subject)
+{
+	return subject->version ?: "";
+}
+
+bool subject_is_builtin(const struct subject *subject)
+{
+	return subject->driver == &builtin_driver;
+}
+
+struct reading reading_of_bundle(const struct bundle *bundle)
+{
+	return (struct reading){
+		.input = bundle->input,
+		.symfs = bundle->symfs,
+		.kallsyms = bundle->kallsyms,
+		.vmlinux = bundle->vmlinux,
+		.buildid_dir = bundle->buildid_dir,
+		.bundle = bundle,
+		.demangles = bundle->demangles,
+		.features = bundle->features,
+	};
+}
+
+void reading_add_options(const struct reading *reading, const char *prefix, struct words *words)
+{
+	const char *const options[][2] = {
+		{ "-i", reading->input },
+		{ "--symfs", reading->symfs },
+		{ "--kallsyms", reading->kallsyms },
+		{ "--vmlinux", reading->vmlinux },
+		{ "--buildid-dir", reading->buildid_dir },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (!options[i][1])
+			continue;
+		words_add(words, options[i][0]);
+		words_printf(words, "%s%s", prefix, options[i][1]);
+	}
+}
+
+static struct symrig_error *ask(const struct subject *subject, struct reading *reading,
+				struct answers *answers)
+{
+	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
+
+	if (subject_is_builtin(subject))
+		return subject->driver->read(subject, reading, answers);
+	TRY(scratch_init(&scratch));
+	reading->folder = scratch.path;
+	if (reading->bundle)
+		TRY(bundle_write(reading->bundle, scratch.path));
+	return error_prefix(subject->driver->read(subject, reading, answers), "%s", subject->label);
+}
+
+struct symrig_error *subject_read_bundle(const struct subject *subject, const struct bundle *bundle,
+					 struct answers *answers)
+{
+	struct reading reading = reading_of_bundle(bundle);
+	const char *obstacle =
+		subject_is_builtin(subject) ? NULL : sandbox_obstacle(&subject->sandbox, bundle);
+
+	if (!obstacle)
+		return ask(subject, &reading, answers);
+	answers_fail(answers, OUTCOME_NOT_STAGED, "%s", obstacle);
+	return NULL;
+}
+
+struct symrig_error *subject_read_recording(const struct subject *subject,
+					    const struct symrig_options *recording,
+					    struct answers *answers)
+{
+	AUTO_FREE char *input = absolute_path(recording->input ?: "perf.data");
+	AUTO_FREE char *symfs = absolute_path(recording->symfs);
+	AUTO_FREE char *kallsyms = absolute_path(recording->kallsyms);
+	AUTO_FREE char *vmlinux = absolute_path(recording->vmlinux);
+	AUTO_FREE char *cache = absolute_path(recording->buildid_dir);
+	struct reading reading = { .input = input,
+				   .symfs = symfs,
+				   .kallsyms = kallsyms,
+				   .vmlinux = vmlinux,
+				   .buildid_dir = cache };
+
+	return ask(subject, &reading, answers);
+}
+
+void subject_print_command(const struct subject *subject, const struct bundle *bundle,
+			   enum place place, struct buffer *out)
+{
+	struct reading reading = reading_of_bundle(bundle);
+
+	subject->driver->print_command(subject, &reading, place, out);
+}
