@@ -48,8 +48,7 @@ struct diff {
 
 /* Fails if builtin can't read the recording, or the subject can't be asked. */
 MUST_USE struct symrig_error *diff_recording(const struct subject *subject,
-					     const struct symrig_options *recording,
-					     struct diff *diff);
+					     const struct symrig_options *files, struct diff *diff);
 void diff_deinit(struct diff *diff);
 
 /* "wrong", "lost" and so on. */

@@ -48,7 +48,7 @@ struct finding {
 struct judgement {
 	enum verdict verdict;
 	const char *trouble; /* the signal, the refusal, the reason to skip...; or NULL */
-	VECTOR(struct finding) findings; /* by sample */
+	VECTOR(struct finding) findings;
 	struct arena arena;
 };
 

@@ -1,0 +1,86 @@
+/* Fills a matrix: first every cell, then the controls of those that failed. */
+#include <pthread.h>
+
+#include "base/tools/alloc.h"
+#include "regress/commands/progress.h"
+#include "regress/process/parallel.h"
+#include "regress/scoring/matrix.h"
+
+struct filling {
+	const struct matrix *matrix;
+	pthread_mutex_t lock; /* over the rest */
+	struct progress progress;
+	size_t done;
+};
+
+static struct symrig_error *note_command(const struct subject *subject, const struct row *row,
+					 struct result *result)
+{
+	OWNED(fixture_destroy) struct fixture *fixture = NULL;
+	const struct finding *first = judgement_first_failure(&result->judgement);
+	struct buffer command = { 0 };
+
+	TRY(fixture_create(row->scenario, &fixture));
+	subject_print_command(subject, &fixture->bundle, first ? first->place : PLACE_SAMPLED,
+			      &command);
+	result->command = MUST(command.data);
+	return NULL;
+}
+
+static struct symrig_error *fill_cell(void *context, size_t number)
+{
+	struct filling *filling = context;
+	const struct matrix *matrix = filling->matrix;
+	size_t width = matrix->columns.count;
+	const struct row *row = &matrix->rows.items[number / width];
+	const struct subject *subject = matrix->columns.items[number % width].subject;
+	struct result *result = &row->results[number % width];
+	struct symrig_error *error = judge_scenario(subject, row->scenario, &result->judgement);
+
+	if (error)
+		return row->variation ? error_prefix(error, "%s", row->name) : error;
+	if (verdict_is_failure(result->judgement.verdict))
+		TRY(note_command(subject, row, result));
+	pthread_mutex_lock(&filling->lock);
+	progress_show(&filling->progress, "%zu of %zu: %s", ++filling->done,
+		      matrix->rows.count * width, row->name);
+	pthread_mutex_unlock(&filling->lock);
+	return NULL;
+}
+
+static struct symrig_error *fill_control(void *context, size_t number)
+{
+	const struct matrix *matrix = ((struct filling *)context)->matrix;
+	size_t column = number % matrix->columns.count;
+	const struct row *row = &matrix->rows.items[number / matrix->columns.count];
+	struct result *result = &row->results[column];
+	OWNED(scenario_destroy) struct scenario *control = NULL;
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+
+	if (!row->control || !verdict_is_failure(result->judgement.verdict))
+		return NULL;
+	vector_each(other, &matrix->rows) {
+		if (!other->variation && text_is(other->path, row->control_path)) {
+			result->control = other->results[column].judgement.verdict;
+			return NULL;
+		}
+	}
+	TRY(scenario_load(row->control_path, &control));
+	TRY(judge_scenario(matrix->columns.items[column].subject, control, &judgement));
+	result->control = judgement.verdict;
+	return NULL;
+}
+
+struct symrig_error *matrix_fill(struct matrix *matrix, size_t threads)
+{
+	struct filling filling = { .matrix = matrix, .lock = PTHREAD_MUTEX_INITIALIZER };
+	size_t cells = matrix->rows.count * matrix->columns.count;
+
+	progress_init(&filling.progress);
+	struct symrig_error *error =
+		parallel_run(cells, threads, fill_cell, &filling)
+			?: parallel_run(cells, threads, fill_control, &filling);
+
+	progress_clear(&filling.progress);
+	return error;
+}

@@ -1,0 +1,113 @@
+#include "regress/scoring/judge.h"
+
+#include "base/tools/alloc.h"
+#include "regress/scoring/trial.h"
+
+const char *fault_name(enum fault fault)
+{
+	static const char *const names[] = {
+		[FAULT_NO_ANSWER] = "no-answer",   [FAULT_NO_NAME] = "no-name",
+		[FAULT_OTHER_NAME] = "other-name", [FAULT_UNDUE_NAME] = "undue-name",
+		[FAULT_OFFSET] = "offset",	   [FAULT_ADDR] = "addr",
+		[FAULT_VERIFIED] = "verified",	   [FAULT_OTHER_CODE] = "other-code",
+		[FAULT_SURPLUS] = "surplus",
+	};
+
+	return names[fault];
+}
+
+enum verdict fault_verdict(enum fault fault)
+{
+	return fault == FAULT_NO_ANSWER || fault == FAULT_NO_NAME ? VERDICT_LOST : VERDICT_WRONG;
+}
+
+void judgement_deinit(struct judgement *judgement)
+{
+	vector_deinit(&judgement->findings);
+	arena_deinit(&judgement->arena);
+}
+
+static const struct finding *first_with(const struct judgement *judgement, enum verdict verdict)
+{
+	vector_each(finding, &judgement->findings)
+		if (!finding->is_excused && fault_verdict(finding->fault) == verdict)
+			return finding;
+	return NULL;
+}
+
+const struct finding *judgement_first_failure(const struct judgement *judgement)
+{
+	return first_with(judgement, judgement->verdict);
+}
+
+static void conclude(struct judgement *judgement, enum verdict verdict, const char *trouble)
+{
+	judgement->verdict = verdict;
+	if (trouble)
+		judgement->trouble = MUST(arena_strdup(&judgement->arena, trouble));
+}
+
+static void weigh(const struct trial *trial)
+{
+	const struct answers *answers = trial->answers;
+	struct judgement *judgement = trial->judgement;
+	bool gave_up = answers->outcome == OUTCOME_GAVE_UP;
+
+	if (answers->view == VIEW_SCRIPT) {
+		judge_samples(trial);
+	} else if (answers->view == VIEW_REPORT) {
+		judge_totals(trial);
+	} else if (!judge_listings(trial)) {
+		conclude(judgement, VERDICT_SKIPPED, "the bundle has no ELF file to annotate");
+		return;
+	}
+	conclude(judgement,
+		 first_with(judgement, VERDICT_WRONG)  ? VERDICT_WRONG
+		 : first_with(judgement, VERDICT_LOST) ? VERDICT_LOST
+		 : gave_up			       ? VERDICT_CRASH
+						       : VERDICT_PASS,
+		 answers->trouble);
+}
+
+void judge_answers(const struct fixture *fixture, const struct answers *answers,
+		   bool holds_to_conventions, struct judgement *judgement)
+{
+	static const enum verdict verdicts[] = {
+		[OUTCOME_GAVE_UP] = VERDICT_CRASH,	     [OUTCOME_GARBLED] = VERDICT_WRONG,
+		[OUTCOME_CRASHED] = VERDICT_CRASH,	     [OUTCOME_TIMED_OUT] = VERDICT_TIMEOUT,
+		[OUTCOME_UNSUPPORTED] = VERDICT_UNSUPPORTED, [OUTCOME_NOT_STAGED] = VERDICT_SKIPPED,
+	};
+	bool said_something =
+		answers->samples.count || answers->totals.count || answers->listings.count;
+
+	if (answers->outcome == OUTCOME_ANSWERED ||
+	    (answers->outcome == OUTCOME_GAVE_UP && said_something))
+		weigh(&(struct trial){ &fixture->truth, &fixture->bundle, answers,
+				       holds_to_conventions, judgement });
+	else
+		conclude(judgement, verdicts[answers->outcome], answers->trouble);
+}
+
+struct symrig_error *judge_fixture(const struct subject *subject, const struct fixture *fixture,
+				   struct judgement *judgement)
+{
+	SCOPED(answers_deinit) struct answers answers = { 0 };
+
+	TRY(subject_read_bundle(subject, &fixture->bundle, &answers));
+	judge_answers(fixture, &answers, subject_is_builtin(subject), judgement);
+	return NULL;
+}
+
+struct symrig_error *judge_scenario(const struct subject *subject, const struct scenario *scenario,
+				    struct judgement *judgement)
+{
+	OWNED(fixture_destroy) struct fixture *fixture = NULL;
+	OWNED(error_destroy) struct symrig_error *error = fixture_create(scenario, &fixture);
+
+	if (!error)
+		return judge_fixture(subject, fixture, judgement);
+	if (error->kind != ERROR_UNSUPPORTED)
+		return TAKE(error);
+	conclude(judgement, VERDICT_SKIPPED, error->message);
+	return NULL;
+}

@@ -1,0 +1,136 @@
+/*
+ * Judges perf annotate by the code that objdump would have shown. A bundle's code differs from
+ * image to image and from address to address, so the right bytes mean the right file and address.
+ */
+#include <elf.h>
+#include <inttypes.h>
+
+#include "base/tools/alloc.h"
+#include "regress/scoring/trial.h"
+
+static bool shows(const struct listing *listing, const struct true_frame *frame)
+{
+	if (!frame->code_size || !listing->code_size)
+		return false;
+	if (!frame->has_offset)
+		return memmem(listing->code, listing->code_size, frame->code, frame->code_size);
+	return frame->offset < listing->code_size &&
+	       memcmp(listing->code + frame->offset, frame->code,
+		      MIN(frame->code_size, listing->code_size - frame->offset)) == 0;
+}
+
+/* A file with symbols only can't be annotated. One that is no ELF file is a packed module. */
+static bool is_due(const struct trial *trial, const struct true_frame *frame)
+{
+	if (frame->expectation != EXPECT_NAME || !frame->image || !frame->code_size)
+		return false;
+	vector_each(entry, &trial->bundle->files) {
+		const struct buffer *contents = &(*entry)->contents;
+
+		if ((*entry)->image && text_is((*entry)->image, frame->image) &&
+		    (!starts_with(buffer_text(contents), ELFMAG) ||
+		     memmem(contents->data, contents->size, frame->code, frame->code_size)))
+			return true;
+	}
+	return false;
+}
+
+static bool covers(const struct listing *listing, uint64_t address)
+{
+	return address >= listing->start && address < listing->stop;
+}
+
+/* A request that shows no sample's code: one at the frame's address, or with NULL any. */
+static const struct listing *take_stray(const struct trial *trial, const struct true_frame *frame,
+					bool *is_settled)
+{
+	vector_each(listing, &trial->answers->listings) {
+		if (is_settled[listing->request] ||
+		    (frame && !covers(listing, frame->ip) && !covers(listing, frame->addr)))
+			continue;
+		is_settled[listing->request] = true;
+		return listing;
+	}
+	return NULL;
+}
+
+static void find_stray(const struct trial *trial, const struct true_sample *sample,
+		       const struct listing *listing)
+{
+	const struct true_frame *frame = sample ? sample->frames : NULL;
+
+	if (frame && frame->expectation == EXPECT_ANY)
+		return;
+	struct finding *finding = trial_find(trial, FAULT_OTHER_CODE, sample, frame, NULL);
+	struct arena *arena = &trial->judgement->arena;
+
+	finding->actual = arena_printf(arena, "%s code at %" PRIx64 "-%" PRIx64 " of %s",
+				       listing->code_size ? "other" : "no", listing->start,
+				       listing->stop, listing->path);
+	if (frame && frame->image && frame->name_count)
+		finding->expected = arena_printf(arena, "%s at %" PRIx64 " of %s", frame->names[0],
+						 frame->addr - frame->offset, frame->image);
+}
+
+static bool is_shown(const struct trial *trial, const struct true_frame *frame, bool *is_settled)
+{
+	bool shown = false;
+
+	vector_each(listing, &trial->answers->listings)
+		if (shows(listing, frame))
+			shown = is_settled[listing->request] = true;
+	return shown;
+}
+
+/* For a sample that no request was made for, if its addresses are anything to go by. */
+static void judge_unlisted(const struct trial *trial, const struct true_sample *sample,
+			   bool *is_settled)
+{
+	const struct true_frame *frame = sample->frames;
+	bool due = is_due(trial, frame);
+
+	if (!due && !frame->is_convention && frame->expectation != EXPECT_ANY)
+		return;
+	const struct listing *stray = take_stray(trial, NULL, is_settled);
+
+	if (stray)
+		find_stray(trial, sample, stray);
+	else if (due)
+		trial_find(trial, FAULT_NO_NAME, sample, frame, NULL)->actual = "no listing";
+}
+
+/* perf can show one function twice: rightly at first, and from kcore once that is loaded. */
+static const struct true_sample *last_sample_in(const struct trial *trial,
+						const struct listing *listing)
+{
+	const struct true_sample *last = NULL;
+
+	vector_each(sample, &trial->truth->samples)
+		if (covers(listing, sample->frames->ip))
+			last = sample;
+	return last;
+}
+
+bool judge_listings(const struct trial *trial)
+{
+	const struct true_sample *samples = trial->truth->samples.items;
+	size_t count = trial->truth->samples.count;
+	AUTO_FREE bool *is_settled = must_calloc(trial->answers->listings.count + 1, sizeof(bool));
+	AUTO_FREE bool *is_done = must_calloc(count + 1, sizeof(bool));
+	const struct listing *stray;
+
+	for (size_t i = 0; i < count; i++)
+		is_done[i] = is_shown(trial, samples[i].frames, is_settled);
+	for (size_t i = 0; i < count; i++) {
+		if (!is_done[i] && (stray = take_stray(trial, samples[i].frames, is_settled))) {
+			find_stray(trial, &samples[i], stray);
+			is_done[i] = true;
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!is_done[i])
+			judge_unlisted(trial, &samples[i], is_settled);
+	while ((stray = take_stray(trial, NULL, is_settled)))
+		find_stray(trial, last_sample_in(trial, stray), stray);
+	return trial->answers->listings.count || trial->judgement->findings.count;
+}

@@ -1,0 +1,79 @@
+/* Scenarios against subjects: what `symrig run` fills in, and the reports show. */
+#pragma once
+
+#include "fixtures/catalogue.h"
+#include "regress/scoring/baseline.h"
+#include "regress/scoring/judge.h"
+
+enum standing {
+	STANDING_PLAIN,
+	STANDING_KNOWN, /* it failed just as the baseline lists */
+	STANDING_FIXED, /* it is listed, and passed */
+};
+
+struct result {
+	struct judgement judgement;
+	enum standing standing;
+	enum verdict listed; /* in the baseline; VERDICT_PASS if it is not */
+	/* These two are set for a failure. */
+	char *command;	      /* shows it, when run in the bundle's folder */
+	enum verdict control; /* on the same subject, if the row has a control */
+};
+
+struct row {
+	const char *name;      /* NAME, or NAME+VARIATION */
+	const char *variation; /* or NULL */
+	size_t original;       /* the row that it varies, or its own number */
+	const char *family, *title, *path;
+	const char *control, *control_path; /* or NULL */
+	const char *kept;		    /* the folder that holds its bundle, or NULL */
+	struct scenario *scenario;
+	struct result *results; /* one for each column */
+};
+
+struct column {
+	struct subject *subject;
+	struct baseline *baseline; /* or NULL */
+};
+
+/* A zeroed one is empty. It owns its subjects and baselines. Add the columns first. */
+struct matrix {
+	enum view view;
+	VECTOR(struct column) columns;
+	VECTOR(struct row) rows;
+	struct arena strings;
+};
+
+/* How the results of one column, or of all, add up. */
+struct tally {
+	size_t verdicts[VERDICT_COUNT]; /* of those that are neither known nor fixed */
+	size_t known, fixed;
+	size_t failures; /* new ones */
+};
+
+void matrix_deinit(struct matrix *matrix);
+
+/*
+ * Loads the scenarios, with each variation that applies if `vary` is set. A control is looked for
+ * beside its scenario and then in `shipped`, and must exist.
+ */
+MUST_USE struct symrig_error *matrix_add_rows(struct matrix *matrix,
+					      const struct catalogue *selection,
+					      const struct catalogue *shipped, bool vary);
+/* Writes each row's bundle to FOLDER/NAME. One of the very same scenario stays as it is. */
+MUST_USE struct symrig_error *matrix_keep(struct matrix *matrix, const char *folder);
+/* Judges every cell, and the controls of what fails. It shows its progress on a terminal. */
+MUST_USE struct symrig_error *matrix_fill(struct matrix *matrix, size_t threads);
+
+/* Makes the baselines list what failed. What was not judged stays as it is. */
+MUST_USE struct symrig_error *matrix_update_baselines(const struct matrix *matrix);
+/* Sets each result's standing. */
+void matrix_apply_baselines(const struct matrix *matrix);
+
+#define ALL_COLUMNS SIZE_MAX
+struct tally matrix_tally(const struct matrix *matrix, size_t column);
+
+static inline bool result_is_new_failure(const struct result *result)
+{
+	return verdict_is_failure(result->judgement.verdict) && result->standing != STANDING_KNOWN;
+}

@@ -1,0 +1,96 @@
+/*
+ * Judges perf report, which only says how many samples each name got. The counts are shared out
+ * among the samples as kindly as possible; what does not fit then is a finding.
+ */
+#include "base/tools/alloc.h"
+#include "regress/scoring/trial.h"
+
+enum claim {
+	CLAIM_NAME, /* the sample's own */
+	CLAIM_NO_NAME,
+	CLAIM_ANYTHING,
+};
+
+struct pool {
+	const struct trial *trial;
+	uint64_t *left; /* for each total */
+	bool *settled;	/* for each sample */
+};
+
+static const struct total *take(struct pool *pool, const struct true_frame *frame, enum claim claim)
+{
+	const struct answers *answers = pool->trial->answers;
+
+	for (size_t i = 0; i < answers->totals.count; i++) {
+		const char *symbol = answers->totals.items[i].symbol;
+
+		if (!pool->left[i] || (claim == CLAIM_NO_NAME && symbol) ||
+		    (claim == CLAIM_NAME && !(symbol && frame_has_name(frame, symbol))))
+			continue;
+		pool->left[i]--;
+		return &answers->totals.items[i];
+	}
+	return NULL;
+}
+
+static void share_out(struct pool *pool, enum expectation expectation, bool is_convention,
+		      enum claim claim)
+{
+	const struct truth *truth = pool->trial->truth;
+
+	for (size_t i = 0; i < truth->samples.count; i++) {
+		const struct true_frame *frame = truth->samples.items[i].frames;
+
+		if (!pool->settled[i] && frame->expectation == expectation &&
+		    frame->is_convention == is_convention && !trial_may_hide(pool->trial, frame))
+			pool->settled[i] = take(pool, frame, claim);
+	}
+}
+
+static void judge_unsettled(struct pool *pool, const struct true_sample *sample)
+{
+	const struct true_frame *frame = sample->frames;
+	const struct total *total = take(pool, frame, CLAIM_ANYTHING);
+
+	if (!total) {
+		trial_find(pool->trial, FAULT_NO_ANSWER, sample, frame, NULL);
+		return;
+	}
+	enum fault fault = !total->symbol		       ? FAULT_NO_NAME
+			   : frame->expectation == EXPECT_NONE ? FAULT_UNDUE_NAME
+							       : FAULT_OTHER_NAME;
+
+	if (frame->expectation != EXPECT_ANY)
+		trial_find(pool->trial, fault, sample, frame,
+			   &(struct answer){ .symbol = total->symbol });
+}
+
+void judge_totals(const struct trial *trial)
+{
+	const struct answers *answers = trial->answers;
+	const struct truth *truth = trial->truth;
+	AUTO_FREE uint64_t *left = must_calloc(answers->totals.count + 1, sizeof(*left));
+	AUTO_FREE bool *settled = must_calloc(truth->samples.count + 1, sizeof(*settled));
+	struct pool pool = { trial, left, settled };
+
+	for (size_t i = 0; i < answers->totals.count; i++)
+		left[i] = answers->totals.items[i].count;
+	/* Those with the least choice go first. */
+	for (int is_convention = 0; is_convention <= 1; is_convention++) {
+		share_out(&pool, EXPECT_NAME, is_convention, CLAIM_NAME);
+		share_out(&pool, EXPECT_NONE, is_convention, CLAIM_NO_NAME);
+		share_out(&pool, EXPECT_EITHER, is_convention, CLAIM_NAME);
+		share_out(&pool, EXPECT_EITHER, is_convention, CLAIM_NO_NAME);
+	}
+	for (size_t i = 0; i < truth->samples.count; i++)
+		if (!settled[i] && !trial_may_hide(trial, truth->samples.items[i].frames))
+			judge_unsettled(&pool, &truth->samples.items[i]);
+	/* A perf that does show guests must not name them. */
+	vector_each(sample, &truth->samples)
+		if (trial_may_hide(trial, sample->frames))
+			take(&pool, sample->frames, CLAIM_NO_NAME);
+	for (size_t i = 0; i < answers->totals.count; i++)
+		if (left[i])
+			trial_find(trial, FAULT_SURPLUS, NULL, NULL,
+				   &(struct answer){ .symbol = answers->totals.items[i].symbol });
+}

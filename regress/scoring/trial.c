@@ -1,0 +1,92 @@
+#include "regress/scoring/trial.h"
+
+#include <inttypes.h>
+
+#include "base/tools/alloc.h"
+#include "regress/scoring/matching.h"
+
+static void print_expected(const struct true_frame *frame, enum fault fault, struct buffer *out)
+{
+	if (!frame) {
+		buffer_puts(out, "nothing");
+		return;
+	}
+	if (frame->expectation == EXPECT_NONE || !frame->name_count) {
+		buffer_puts(out, frame->expectation == EXPECT_ANY ? "any answer" : "no name");
+		return;
+	}
+	buffer_puts(out, frame->names[0]);
+	if (frame->has_offset)
+		buffer_printf(out, "+0x%" PRIx64, frame->offset);
+	if (fault == FAULT_ADDR)
+		buffer_printf(out, " at addr %" PRIx64, frame->addr);
+	else if (fault == FAULT_VERIFIED)
+		buffer_puts(out, ", unverified");
+	else if (frame->expectation != EXPECT_NAME)
+		buffer_puts(out, " or no name");
+}
+
+static void print_actual(const struct answer *answer, enum fault fault, struct buffer *out)
+{
+	if (!answer) {
+		buffer_puts(out, "no answer");
+		return;
+	}
+	answer_print(answer, out);
+	if (fault == FAULT_ADDR)
+		buffer_printf(out, " at addr %" PRIx64, answer->addr);
+	else if (fault == FAULT_VERIFIED)
+		buffer_puts(out, ", verified");
+}
+
+static const char *keep(struct judgement *judgement, const char *text)
+{
+	return text ? MUST(arena_strdup(&judgement->arena, text)) : NULL;
+}
+
+struct finding *trial_find(const struct trial *trial, enum fault fault,
+			   const struct true_sample *sample, const struct true_frame *frame,
+			   const struct answer *answer)
+{
+	SCOPED(buffer_deinit) struct buffer expected = { 0 }, actual = { 0 };
+	struct judgement *judgement = trial->judgement;
+	struct finding finding = { .fault = fault, .sample = NO_SAMPLE };
+
+	print_expected(frame, fault, &expected);
+	print_actual(answer, fault, &actual);
+	finding.expected = keep(judgement, buffer_text(&expected));
+	finding.actual = keep(judgement, buffer_text(&actual));
+	if (answer) {
+		finding.actual_symbol = keep(judgement, answer->symbol);
+		finding.actual_dso = keep(judgement, answer->dso);
+	}
+	if (sample) {
+		finding.sample = (size_t)(sample - trial->truth->samples.items);
+		finding.line = sample->line;
+	}
+	if (sample && frame) {
+		finding.depth = frame == sample->data ? 0 : (size_t)(frame - sample->frames);
+		finding.place = frame == sample->data ? PLACE_DATA
+				: finding.depth	      ? PLACE_CALLER
+						      : PLACE_SAMPLED;
+		finding.ip = frame->ip;
+		finding.evidence = keep(judgement, frame->reason);
+		finding.is_excused = frame->is_convention && !trial->holds_to_conventions &&
+				     fault != FAULT_NO_ANSWER && fault != FAULT_VERIFIED;
+	}
+	return vector_add(&judgement->findings, finding);
+}
+
+bool frame_has_name(const struct true_frame *frame, const char *said)
+{
+	for (size_t i = 0; i < frame->name_count; i++)
+		if (names_agree(frame->names[i], said))
+			return true;
+	return false;
+}
+
+bool trial_may_hide(const struct trial *trial, const struct true_frame *frame)
+{
+	return trial->answers->is_perf && frame->expectation != EXPECT_NAME &&
+	       (frame->mode == MODE_GUEST_KERNEL || frame->mode == MODE_GUEST_USER);
+}
