@@ -4,12 +4,20 @@
 
 #include "regress/commands/command.h"
 
+extern const struct command run_command;
+extern const struct command list_command;
+extern const struct command gen_command;
 extern const struct command resolve_command;
 extern const struct command explain_command;
+extern const struct command diff_command;
 
 static const struct command *const commands[] = {
+	&run_command,
+	&list_command,
+	&gen_command,
 	&resolve_command,
 	&explain_command,
+	&diff_command,
 	NULL,
 };
 

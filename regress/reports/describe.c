@@ -1,0 +1,168 @@
+#include "regress/reports/describe.h"
+
+#include <inttypes.h>
+
+#include "base/tools/alloc.h"
+#include "base/tools/escape.h"
+#include "regress/reports/grid.h"
+
+enum {
+	MOST_FINDINGS = 10
+};
+
+const char *result_word(const struct result *result)
+{
+	if (result->standing == STANDING_PLAIN)
+		return verdict_name(result->judgement.verdict);
+	return result->standing == STANDING_KNOWN ? "known" : "fixed";
+}
+
+bool result_differs(const struct result *result)
+{
+	return result->judgement.verdict == VERDICT_PASS && result->judgement.findings.count;
+}
+
+void describe_cell(const struct result *result, struct buffer *out)
+{
+	buffer_puts(out, result_word(result));
+	if (result->standing == STANDING_KNOWN)
+		buffer_printf(out, ": %s", verdict_name(result->judgement.verdict));
+	if (result_differs(result))
+		buffer_putc(out, '*');
+}
+
+void describe_briefly(const struct result *result, struct buffer *out)
+{
+	const struct finding *first = judgement_first_failure(&result->judgement);
+
+	if (!first) {
+		escape_text(out, result->judgement.trouble ?: "");
+		return;
+	}
+	AUTO_FREE char *text = must_printf("expected %s, got %s", first->expected, first->actual);
+
+	escape_text(out, text);
+}
+
+static void add_finding(struct grid *grid, const struct finding *finding)
+{
+	if (finding->sample == NO_SAMPLE)
+		grid_add(grid, "-");
+	else if (finding->place == PLACE_CALLER)
+		grid_add(grid, "%zu, caller %zu", finding->sample, finding->depth);
+	else
+		grid_add(grid, "%zu%s", finding->sample,
+			 finding->place == PLACE_DATA ? ", data" : "");
+	if (finding->line)
+		grid_add(grid, "%" PRIu32, finding->line);
+	else
+		grid_add(grid, "-");
+	grid_add(grid, "%" PRIx64, finding->ip);
+	grid_add(grid, "%s%s", finding->expected, finding->is_excused ? " (by convention)" : "");
+	if (finding->actual_dso)
+		grid_add(grid, "%s (%s)", finding->actual, finding->actual_dso);
+	else
+		grid_add(grid, "%s", finding->actual);
+	grid_end_row(grid);
+}
+
+static void describe_findings(const struct judgement *judgement, const char *indent,
+			      struct buffer *out)
+{
+	static const char *const headings[] = { "sample", "line", "ip", "expected", "actual" };
+	const struct finding *first = judgement_first_failure(judgement);
+	SCOPED(grid_deinit) struct grid grid = { 0 };
+	size_t shown = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		grid_add(&grid, "%s", headings[i]);
+	grid_end_row(&grid);
+	vector_each(finding, &judgement->findings) {
+		if (shown < MOST_FINDINGS || finding == first) {
+			add_finding(&grid, finding);
+			shown++;
+		}
+	}
+	grid_print(&grid, indent, out);
+	if (judgement->findings.count > shown)
+		buffer_printf(out, "%sand %zu more\n", indent, judgement->findings.count - shown);
+}
+
+static void describe_fact(const char *indent, const char *label, const char *text,
+			  struct buffer *out)
+{
+	buffer_printf(out, "%s%s: ", indent, label);
+	escape_text(out, text);
+	buffer_putc(out, '\n');
+}
+
+static void describe_control(const struct row *row, const struct result *result, const char *indent,
+			     struct buffer *out)
+{
+	AUTO_FREE char *text =
+		result->control == VERDICT_PASS ? must_printf("%s passes", row->control)
+		: result->control == VERDICT_SKIPPED
+			? must_printf("%s is skipped", row->control)
+			: must_printf("%s fails too (%s), so the cause may lie elsewhere",
+				      row->control, verdict_name(result->control));
+
+	describe_fact(indent, "control", text, out);
+}
+
+static void describe_command(const struct row *row, const struct result *result, const char *indent,
+			     struct buffer *out)
+{
+	if (!row->kept) {
+		buffer_printf(out, "%sreproduce, in the bundle that --keep DIR leaves:\n%s  %s\n",
+			      indent, indent, result->command);
+		return;
+	}
+	buffer_printf(out, "%sreproduce:\n%s  (cd %s", indent, indent,
+		      row->kept[0] == '-' ? "./" : "");
+	escape_shell(out, row->kept);
+	buffer_printf(out, " && %s)\n", result->command);
+}
+
+void describe_fully(const struct row *row, const struct result *result, const char *indent,
+		    struct buffer *out)
+{
+	const struct judgement *judgement = &result->judgement;
+	const struct finding *first = judgement_first_failure(judgement);
+
+	if (judgement->findings.count)
+		describe_findings(judgement, indent, out);
+	if (first && first->evidence)
+		describe_fact(indent, "evidence", first->evidence, out);
+	if (judgement->trouble)
+		describe_fact(indent, "cause", judgement->trouble, out);
+	if (!verdict_is_failure(judgement->verdict))
+		return;
+	if (result->standing == STANDING_PLAIN && result->listed != VERDICT_PASS)
+		describe_fact(indent, "the baseline lists", verdict_name(result->listed), out);
+	if (row->control)
+		describe_control(row, result, indent, out);
+	describe_command(row, result, indent, out);
+}
+
+void describe_tally(const struct tally *tally, struct buffer *out)
+{
+	buffer_printf(out, "%zu pass", tally->verdicts[VERDICT_PASS]);
+	for (enum verdict verdict = VERDICT_PASS + 1; verdict < VERDICT_COUNT; verdict++)
+		if (tally->verdicts[verdict])
+			buffer_printf(out, ", %zu %s", tally->verdicts[verdict],
+				      verdict_name(verdict));
+	if (tally->known)
+		buffer_printf(out, ", %zu known", tally->known);
+	if (tally->fixed)
+		buffer_printf(out, ", %zu fixed", tally->fixed);
+}
+
+void put_entities(struct buffer *out, const char *escaped)
+{
+	for (; *escaped; escaped++) {
+		if (strchr("<>&\"'", *escaped))
+			buffer_printf(out, "&#%d;", *escaped);
+		else
+			buffer_putc(out, *escaped);
+	}
+}

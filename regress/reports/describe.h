@@ -1,0 +1,21 @@
+/* The wording that the reports share. All of it comes out as escape_text leaves it. */
+#pragma once
+
+#include "regress/scoring/matrix.h"
+
+/* "known" or "fixed", or else the verdict. */
+const char *result_word(const struct result *result);
+/* That word, with the verdict behind it: "known: lost". A star marks another convention. */
+void describe_cell(const struct result *result, struct buffer *out);
+/* A pass with another choice on a convention. */
+bool result_differs(const struct result *result);
+/* The first finding or the trouble, on one line. */
+void describe_briefly(const struct result *result, struct buffer *out);
+/* Expected beside actual, the control, and the command. Each line starts with `indent`. */
+void describe_fully(const struct row *row, const struct result *result, const char *indent,
+		    struct buffer *out);
+/* "12 pass, 1 lost, 3 known" */
+void describe_tally(const struct tally *tally, struct buffer *out);
+
+/* Makes text that is escaped already fit for XML and HTML. */
+void put_entities(struct buffer *out, const char *escaped);

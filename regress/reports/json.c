@@ -1,0 +1,86 @@
+/* One JSON document with everything that the matrix holds. */
+#include "regress/reports/describe.h"
+#include "regress/reports/json_values.h"
+#include "regress/reports/report.h"
+
+static json_t *finding_json(const struct finding *finding)
+{
+	static const char *const places[] = { "ip", "caller", "data" };
+	bool has_sample = finding->sample != NO_SAMPLE;
+	json_t *object = json_object();
+
+	json_object_set_new(object, "fault", json_text(fault_name(finding->fault)));
+	json_object_set_new(object, "sample",
+			    has_sample ? json_integer((json_int_t)finding->sample) : json_null());
+	json_object_set_new(object, "line", has_sample ? json_integer(finding->line) : json_null());
+	json_object_set_new(object, "place", json_text(places[finding->place]));
+	json_object_set_new(object, "depth", json_integer((json_int_t)finding->depth));
+	json_object_set_new(object, "ip", json_hex("", finding->ip));
+	json_object_set_new(object, "expected", json_text(finding->expected));
+	json_object_set_new(object, "actual", json_text(finding->actual));
+	json_object_set_new(object, "actual_dso", json_text(finding->actual_dso));
+	json_object_set_new(object, "evidence", json_text(finding->evidence));
+	json_object_set_new(object, "convention", json_boolean(finding->is_excused));
+	return object;
+}
+
+static json_t *result_json(const struct row *row, const struct subject *subject,
+			   const struct result *result)
+{
+	const struct judgement *judgement = &result->judgement;
+	json_t *findings = json_array(), *control = json_null(), *object = json_object();
+
+	vector_each(finding, &judgement->findings)
+		json_array_append_new(findings, finding_json(finding));
+	if (row->control && verdict_is_failure(judgement->verdict))
+		control = json_pack("{so ss}", "scenario", json_text(row->control), "verdict",
+				    verdict_name(result->control));
+	json_object_set_new(object, "scenario", json_text(row->name));
+	json_object_set_new(object, "subject", json_text(subject_label(subject)));
+	json_object_set_new(object, "verdict", json_text(verdict_name(judgement->verdict)));
+	json_object_set_new(object, "status", json_text(result_word(result)));
+	json_object_set_new(object, "variation", json_text(row->variation));
+	json_object_set_new(object, "family", json_text(row->family));
+	json_object_set_new(object, "title", json_text(row->title));
+	json_object_set_new(object, "path", json_text(row->path));
+	json_object_set_new(object, "cause", json_text(judgement->trouble));
+	json_object_set_new(object, "findings", findings);
+	json_object_set_new(object, "control", control);
+	json_object_set_new(object, "bundle", json_text(row->kept));
+	json_object_set_new(object, "command", json_text(result->command));
+	return object;
+}
+
+static json_t *subject_json(const struct matrix *matrix, size_t column)
+{
+	const struct subject *subject = matrix->columns.items[column].subject;
+	struct tally tally = matrix_tally(matrix, column);
+	json_t *totals = json_object();
+
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		json_object_set_new(totals, verdict_name(verdict),
+				    json_integer((json_int_t)tally.verdicts[verdict]));
+	json_object_set_new(totals, "known", json_integer((json_int_t)tally.known));
+	json_object_set_new(totals, "fixed", json_integer((json_int_t)tally.fixed));
+	return json_pack("{so so so}", "label", json_text(subject_label(subject)), "version",
+			 json_text(subject_version(subject)), "totals", totals);
+}
+
+void report_json(const struct matrix *matrix, const struct report_options *options,
+		 struct buffer *out)
+{
+	json_t *subjects = json_array(), *results = json_array();
+
+	(void)options;
+	for (size_t i = 0; i < matrix->columns.count; i++)
+		json_array_append_new(subjects, subject_json(matrix, i));
+	vector_each(row, &matrix->rows)
+		for (size_t i = 0; i < matrix->columns.count; i++)
+			json_array_append_new(results,
+					      result_json(row, matrix->columns.items[i].subject,
+							  &row->results[i]));
+	json_print(json_pack("{si ss sI so so}", "version", 1, "view", view_name(matrix->view),
+			     "new_failures", (json_int_t)matrix_tally(matrix, ALL_COLUMNS).failures,
+			     "subjects", subjects, "results", results),
+		   out);
+}

@@ -1,0 +1,68 @@
+/* JUnit XML, with one suite for each subject. A known failure counts as skipped. */
+#include "base/tools/escape.h"
+#include "regress/reports/describe.h"
+#include "regress/reports/report.h"
+
+static void print_outcome(const struct row *row, const struct result *result, struct buffer *out)
+{
+	SCOPED(buffer_deinit) struct buffer message = { 0 }, details = { 0 };
+	bool has_failed = result_is_new_failure(result);
+	const char *element = has_failed ? "failure" : "skipped";
+
+	describe_cell(result, &message);
+	buffer_puts(&message, ": ");
+	describe_briefly(result, &message);
+	describe_fully(row, result, "", &details);
+	buffer_printf(out, "      <%s", element);
+	if (has_failed)
+		buffer_printf(out, " type=\"%s\"", verdict_name(result->judgement.verdict));
+	buffer_puts(out, " message=\"");
+	put_entities(out, buffer_text(&message));
+	buffer_puts(out, "\">");
+	put_entities(out, buffer_text(&details));
+	buffer_printf(out, "</%s>\n", element);
+}
+
+static void print_case(const struct row *row, const struct subject *subject,
+		       const struct result *result, struct buffer *out)
+{
+	buffer_puts(out, "    <testcase classname=\"");
+	escape_markup(out, subject_label(subject));
+	buffer_putc(out, '.');
+	escape_markup(out, row->family);
+	buffer_puts(out, "\" name=\"");
+	escape_markup(out, row->name);
+	if (result->judgement.verdict == VERDICT_PASS) {
+		buffer_puts(out, "\"/>\n");
+		return;
+	}
+	buffer_puts(out, "\">\n");
+	print_outcome(row, result, out);
+	buffer_puts(out, "    </testcase>\n");
+}
+
+void report_junit(const struct matrix *matrix, const struct report_options *options,
+		  struct buffer *out)
+{
+	(void)options;
+	buffer_printf(out,
+		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		      "<testsuites name=\"symrig\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n",
+		      matrix->rows.count * matrix->columns.count,
+		      matrix_tally(matrix, ALL_COLUMNS).failures);
+	for (size_t i = 0; i < matrix->columns.count; i++) {
+		const struct subject *subject = matrix->columns.items[i].subject;
+		struct tally tally = matrix_tally(matrix, i);
+
+		buffer_puts(out, "  <testsuite name=\"");
+		escape_markup(out, subject_label(subject));
+		buffer_printf(out,
+			      "\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+			      matrix->rows.count, tally.failures,
+			      tally.known + tally.verdicts[VERDICT_SKIPPED]);
+		vector_each(row, &matrix->rows)
+			print_case(row, subject, &row->results[i], out);
+		buffer_puts(out, "  </testsuite>\n");
+	}
+	buffer_puts(out, "</testsuites>\n");
+}
