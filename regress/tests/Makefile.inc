@@ -5,6 +5,8 @@ SH_LOG_COMPILER = bash
 SCN_LOG_COMPILER = ./symrig run
 AM_TESTS_ENVIRONMENT = export SYMRIG='$(abs_builddir)/symrig' SRCDIR='$(abs_srcdir)' \
 	BUILDDIR='$(abs_builddir)' CC='$(CC)';
+# A test can reach the console through this descriptor.
+AM_TESTS_FD_REDIRECT = 9>&2
 LDADD = libtests.la $(OUR_LIBS) $(CHECK_LIBS)
 
 check_LTLIBRARIES += libtests.la
@@ -15,6 +17,10 @@ suites =
 suites += regress/tests/base/containers
 suites += regress/tests/base/text
 suites += regress/tests/base/disk
+suites += regress/tests/process/child
+suites += regress/tests/scoring/baseline
+suites += regress/tests/scoring/judge
+suites += regress/tests/subjects/outputs
 suites += regress/tests/core/files
 suites += regress/tests/core/recording_order
 suites += regress/tests/core/recording_fields
@@ -34,6 +40,15 @@ scripts += regress/tests/commands/manual.sh
 scripts += regress/tests/commands/exports.sh
 scripts += regress/tests/commands/resolve-public.sh
 scripts += regress/tests/commands/resolve-live.sh
+scripts += regress/tests/perf.sh
+scripts += regress/tests/commands/baselines.sh
+scripts += regress/tests/commands/diff.sh
+scripts += regress/tests/commands/driving-perf.sh
+scripts += regress/tests/commands/flagship.sh
+scripts += regress/tests/commands/gen.sh
+scripts += regress/tests/commands/reports.sh
+scripts += regress/tests/commands/run.sh
+scripts += regress/tests/commands/stand-ins.sh
 scripts += regress/tests/elf/architectures.sh
 scripts += regress/tests/elf/kernel.sh
 scripts += regress/tests/elf/plt.sh
@@ -51,3 +66,4 @@ if !HAVE_CHECK
 regress/tests/support/suite.lo:
 	@echo 'make check needs Check: install the Debian package check, and configure again' >&2; exit 1
 endif
+EXTRA_DIST += regress/tests/support/subjects.sh

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# diff, on a generated recording and on real ones.
+# shellcheck source=regress/tests/support/common.sh
+. "$SRCDIR/regress/tests/support/common.sh"
+# shellcheck source=regress/tests/support/subjects.sh
+. "$SRCDIR/regress/tests/support/subjects.sh"
+need jq
+printf '%s\n' 'scenario 1' 'program app' 'func main' 'func work' 'alias toil' 'func rest' 'exec app' \
+	'record' 'sample main+4' 'sample work+8 count=3' 'sample rest+4 count=2' 'provide file app' >app.scn
+exits 0 "$SYMRIG" gen app.scn -o app
+files=(-i app/perf.data --symfs app/symfs)
+
+# groups SED-SCRIPT
+groups() {
+	{ "$SYMRIG" diff "${files[@]}" -s "$(altered "$1")" --format json || [ $? = 1 ]; } |
+		jq -r '[.groups[] | "\(.samples) \(.kind)"] | join(", ")'
+}
+exits 0 "$SYMRIG" diff "${files[@]}" -s builtin
+has out 'on 6 of 6 samples'
+same "$(groups 's/\t\(work\|toil\)\t/\ttoil\t/')" ''
+same "$(groups 's/\t\(work\|toil\)\t/\twork@@V1\t/')" ''
+same "$(groups 's/\tmain\t/\trest\t/; s/\t\(work\|toil\)\t/\t-\t/')" '3 lost, 1 wrong'
+same "$(groups 's/\trest\t0x4/\trest\t0x5/; /\tmain\t/d')" '2 offset, 1 missing'
+same "$(groups '/\tmain\t/p')" '1 surplus'
+
+exits 1 "$SYMRIG" diff "${files[@]}" -s 'cmd:kill -SEGV $$'
+has err 'signal 11'
+exits 2 "$SYMRIG" diff -i absent.data -s builtin
+exits 2 "$SYMRIG" diff -i - -s builtin
+exits 2 "$SYMRIG" diff "${files[@]}"
+
+archive=$SHARED/recordings/linux-6.1.tar.xz
+[ -f "$archive" ] || skip "the rest needs the real recordings"
+perf=$(perf_at 6.1) || skip "the rest needs perf 6.1: run ci/get-perf 6.1"
+tar xf "$archive" --wildcards '*kaslr/*' '*offline-module-installed/*'
+
+cd offline-module-installed
+exits 1 "$SYMRIG" diff --symfs symfs -s "$perf"
+has out '1466 lost'
+same "$(head -n 1 out)" '1093 lost in [labfs]'
+cd ../kaslr
+exits 0 "$SYMRIG" diff --symfs symfs --kallsyms kallsyms -s "$perf"
+exits 0 "$SYMRIG" diff --symfs symfs --vmlinux vmlinux -s "$perf"

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Subjects that misbehave get the right verdict, and leave nothing behind.
+# shellcheck source=regress/tests/support/common.sh
+. "$SRCDIR/regress/tests/support/common.sh"
+# shellcheck source=regress/tests/support/subjects.sh
+. "$SRCDIR/regress/tests/support/subjects.sh"
+# shellcheck disable=SC2016 # the stand-ins expand their own variables
+need jq
+scenario plain
+mkdir temporary
+export TMPDIR=$PWD/temporary
+
+stand_in crashes 'kill -SEGV $$'
+stand_in rubbish 'echo hello, world'
+stand_in binary 'head -c 100 /dev/zero'
+stand_in silent ':'
+stand_in floods 'case $* in *-i*|"") exec yes ;; esac'
+stand_in refuses 'echo "incompatible file format" >&2; exit 77'
+for view in script report; do
+	for kind in '' cmd:; do
+		subjects=()
+		for name in crashes rubbish binary silent floods refuses; do
+			subjects+=(--subject "$kind./$name")
+		done
+		same "$(verdicts plain.scn --view $view "${subjects[@]}")" 'crash wrong wrong lost wrong unsupported'
+	done
+done
+same "$(verdicts plain.scn --view annotate -s ./crashes -s ./rubbish -s ./silent)" 'crash lost lost'
+same "$(verdicts plain.scn -s 'cmd:exit 1')" crash
+
+# gone FILE: the processes whose numbers it lists end, or are zombies.
+gone() {
+	local pid
+	while read -r pid; do
+		for _ in {1..200}; do
+			grep -qsE '^State:\s+[^Z[:space:]]' "/proc/$pid/status" || continue 2
+			sleep 0.05
+		done
+		fail "process $pid is still there"
+	done <"$1"
+}
+
+stand_in hangs "trap '' TERM INT; sleep 1000 & echo \$! >>'$PWD/pids'; wait"
+same "$(verdicts plain.scn --timeout 1 -s ./hangs -s cmd:./hangs)" 'timeout timeout'
+gone pids
+
+rm pids
+"$SYMRIG" run plain.scn --timeout 1000 -s cmd:./hangs >out 2>err &
+until [ -s pids ]; do sleep 0.05; done
+kill -TERM $!
+code=0
+wait $! || code=$?
+same $code 143
+gone pids
+same "$(ls temporary)" ''
+
+# What can't be started is the user's mistake, and no verdict.
+exits 2 "$SYMRIG" run plain.scn -s ./absent
+has err 'absent: No such file'
+exits 2 "$SYMRIG" run plain.scn -s cmd:./absent
+has err 'does not start'
+
+# git bisect
+stand_in unlinked 'echo "error while loading shared libraries" >&2; exit 127'
+exits 0 "$SYMRIG" run --bisect plain.scn
+exits 1 "$SYMRIG" run --bisect plain.scn -s ./crashes
+exits 1 "$SYMRIG" run --bisect plain.scn -s ./silent
+exits 125 "$SYMRIG" run --bisect plain.scn -s ./absent
+exits 125 "$SYMRIG" run --bisect plain.scn -s ./unlinked
+exits 125 "$SYMRIG" run --bisect plain.scn -s ./refuses
+exits 128 "$SYMRIG" run --bisect no-such-scenario
