@@ -39,6 +39,7 @@ struct binding {
 	enum placement placement;
 	uint64_t shift;
 	const struct relocation *relocation; /* the kernel's */
+	const struct mapping *kernel; /* a module's binding holds for as long as this is mapped */
 
 	const struct attempt *last_attempt;
 };

@@ -151,9 +151,7 @@ static void answer_in_mapping(struct resolver *resolver, const struct record *sa
 		answer_in_kernel(resolver, answer);
 		break;
 	case MAPPING_MODULE:
-		if (!mapping->state)
-			mapping->state = module_bind(resolver, mapping);
-		answer_from(resolver, mapping->state, answer);
+		answer_from(resolver, module_binding(resolver, mapping), answer);
 		break;
 	case MAPPING_KSYMBOL:
 		answer_from_ksymbol(resolver, mapping, answer);

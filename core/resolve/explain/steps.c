@@ -11,9 +11,9 @@ static void add(struct explanation *explanation, uint64_t value, const char *mea
 {
 	struct symrig_step *step = arena_alloc(&explanation->arena, sizeof(*step));
 
-	if (resolver_allocated(explanation->resolver,
-			       step && vector_append(&explanation->steps, step)))
+	if (step)
 		*step = (struct symrig_step){ value, meaning, formula };
+	resolver_allocated(explanation->resolver, step && vector_append(&explanation->steps, step));
 }
 
 static void add_file_steps(struct explanation *explanation)

@@ -165,13 +165,14 @@ static bool bind_kallsyms(struct module_search *search)
 	return false;
 }
 
-struct binding *module_bind(struct resolver *resolver, const struct mapping *mapping)
+static struct binding *bind(struct resolver *resolver, const struct mapping *mapping)
 {
 	const char *name = module_name(resolver, mapping->path);
 	struct module_search search = { resolver, mapping, name,
 					binding_empty(resolver_printf(resolver, "[%s]", name)) };
 	struct binding *binding = &search.binding;
 
+	binding->kernel = timeline_kernel(resolver->timeline);
 	find_id(&search);
 	if (binding->id) {
 		if (!module_files_bind(resolver, binding, mapping, name))
@@ -180,4 +181,13 @@ struct binding *module_bind(struct resolver *resolver, const struct mapping *map
 		module_files_bind(resolver, binding, mapping, name);
 	}
 	return binding_finish(resolver, binding);
+}
+
+const struct binding *module_binding(struct resolver *resolver, struct mapping *mapping)
+{
+	const struct binding *binding = mapping->state;
+
+	if (!binding || binding->kernel != timeline_kernel(resolver->timeline))
+		mapping->state = bind(resolver, mapping);
+	return mapping->state;
 }

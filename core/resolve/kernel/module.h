@@ -4,4 +4,4 @@
 #include "core/resolve/resolver.h"
 
 /* NULL if memory ran out. */
-struct binding *module_bind(struct resolver *resolver, const struct mapping *mapping);
+const struct binding *module_binding(struct resolver *resolver, struct mapping *mapping);
