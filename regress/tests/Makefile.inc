@@ -11,9 +11,15 @@ LDADD = libtests.la $(OUR_LIBS) $(CHECK_LIBS)
 
 check_LTLIBRARIES += libtests.la
 libtests_la_SOURCES = regress/tests/support/suite.c regress/tests/support/suite.h
+libtests_la_SOURCES += regress/tests/support/resolving.c regress/tests/support/resolving.h
 libtests_la_SOURCES += regress/tests/support/perf_bytes.c regress/tests/support/perf_bytes.h
 
 suites =
+suites += regress/tests/resolve/api
+suites += regress/tests/resolve/explain
+suites += regress/tests/resolve/kernel
+suites += regress/tests/resolve/modules
+suites += regress/tests/resolve/user
 suites += regress/tests/base/containers
 suites += regress/tests/base/text
 suites += regress/tests/base/disk
@@ -36,6 +42,7 @@ regress_tests_fuzz_mutator_LDADD = libfuzz.la $(LDADD)
 
 scripts =
 scripts += regress/tests/commands/real-kernel.sh
+scripts += regress/tests/commands/explain.sh
 scripts += regress/tests/commands/manual.sh
 scripts += regress/tests/commands/exports.sh
 scripts += regress/tests/commands/resolve-public.sh

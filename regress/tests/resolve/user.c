@@ -1,0 +1,180 @@
+/* User space: when a file is trusted, and that the reading machine lends nothing else. */
+#include "regress/tests/support/resolving.h"
+
+#define PROGRAMS                          \
+	"program app path=/bin/app\n"     \
+	"  func main\n"                   \
+	"program rebuilt path=/bin/app\n" \
+	"  func newcomer\n"
+#define RECORDED(options) PROGRAMS "record " options "\nexec app inode=77\n  sample main\n"
+#define JITTED(options)                                                          \
+	"kernel vmlinux\nkernel other\nprogram app path=/bin/app\n  func main\n" \
+	"boot vmlinux\nrecord " options                                          \
+	"\nexec app pid=9 inode=77\nanon\ncompile hot\n  sample hot\n"
+
+/* The device that scenarios record. */
+#define MAJOR 8
+#define MINOR 1
+
+static void put_on_reading_machine(struct resolving *run, const char *path)
+{
+	resolving_copy(run, path, path);
+	run->options.symfs = NULL;
+}
+
+START_TEST(the_build_id_decides)
+{
+	RESOLVING(right, RECORDED("") "provide file app\n");
+	RESOLVING(wrong, RECORDED("") "provide file rebuilt\n");
+	RESOLVING(overwritten, RECORDED("") "provide cache rebuilt as=app\n");
+	RESOLVING(none, RECORDED(""));
+
+	assert_answers(&right, "main:verified");
+	put_on_reading_machine(&right, "/bin/app");
+	assert_answers(&right, "main:verified");
+	assert_answers(&wrong, "build-id-mismatch");
+	assert_warned(&wrong, "/bin/app: not used: it has build-id");
+	assert_answers(&overwritten, "build-id-mismatch");
+	assert_answers(&none, "no-file");
+}
+END_TEST
+
+START_TEST(without_a_build_id_the_symfs_or_the_inode_vouches)
+{
+	RESOLVING(run, RECORDED("buildids=none") "provide file app\n");
+
+	assert_answers(&run, "main:unverified");
+	put_on_reading_machine(&run, "/bin/app");
+	assert_answers(&run, "untrusted");
+	assert_ok(symrig_files_set_inode(run.options.files, "/bin/app", MAJOR, MINOR + 1, 77));
+	assert_answers(&run, "untrusted");
+	assert_ok(symrig_files_set_inode(run.options.files, "/bin/app", MAJOR, MINOR, 77));
+	assert_answers(&run, "main:unverified");
+}
+END_TEST
+
+START_TEST(a_symfs_shuts_out_the_reading_machine)
+{
+	RESOLVING(run, RECORDED("") "provide file app\n");
+
+	resolving_copy(&run, "/bin/app", "/bin/app");
+	assert_ok(symrig_files_add_link(run.options.files, "root/bin/app", "/../../bin/app"));
+	run.options.symfs = "root";
+	ck_assert_str_ne(resolving_answers(&run), "main:verified");
+	resolving_copy(&run, "/bin/app", "root/opt/app");
+	assert_ok(symrig_files_add_link(run.options.files, "root/bin/app", "/opt/app"));
+	assert_answers(&run, "main:verified");
+}
+END_TEST
+
+START_TEST(a_deleted_file_is_known_only_by_build_id)
+{
+	RESOLVING(without, PROGRAMS "record buildids=none\nexec app deleted\n  sample main\n"
+				    "provide file rebuilt\n");
+	RESOLVING(with, PROGRAMS "record buildids=mmap\nexec app deleted\n  sample main\n"
+				 "provide file app\n");
+
+	assert_answers(&without, "no-file");
+	assert_answers(&with, "main:verified");
+}
+END_TEST
+
+START_TEST(several_ids_for_a_path_are_not_guessed_between)
+{
+	RESOLVING(header, RECORDED("") "raw-build-id /bin/app rebuilt\nprovide file app\n");
+	RESOLVING(in_mmap,
+		  RECORDED("buildids=mmap") "raw-build-id /bin/app rebuilt\nprovide file app\n");
+	RESOLVING(guest, RECORDED("") "raw-build-id /bin/app rebuilt mode=guest-user pid=5\n"
+				      "provide file app\n");
+
+	assert_answers(&header, "untrusted");
+	assert_warned(&header, "several build-ids");
+	assert_answers(&in_mmap, "main:verified");
+	assert_answers(&guest, "main:verified");
+}
+END_TEST
+
+START_TEST(a_damaged_file_is_a_status_and_one_warning)
+{
+	RESOLVING(run, RECORDED("") "exec app pid=500 inode=78\n  sample main pid=500\n");
+
+	run.options.symfs = "root";
+	resolving_add(&run, "root/bin/app", "#!/bin/sh\n");
+	assert_answers(&run, "bad-file bad-file");
+	assert_warned(&run, "root/bin/app: not used: not an ELF");
+	ck_assert_str_eq(strchr(buffer_text(&run.warnings), '\n'), "\n");
+}
+END_TEST
+
+START_TEST(a_debug_file_serves_alone_only_where_it_can_be_placed)
+{
+#define LIBRARY "library lib strip\n  func hidden bind=local\n"
+#define SAMPLED "record\nmmap lib\n  sample hidden\nprovide debug lib\n"
+	RESOLVING(whole, LIBRARY SAMPLED);
+	RESOLVING(split, LIBRARY "  section .far segment\n  func far\n" SAMPLED);
+
+	assert_answers(&whole, "hidden:verified");
+	assert_answers(&split, "no-file");
+}
+END_TEST
+
+START_TEST(a_debug_file_of_another_build_is_refused)
+{
+	RESOLVING(run, "library lib strip debuglink\n  func hidden bind=local\n"
+		       "library other\n  func stranger\n"
+		       "record\nmmap lib\n  sample hidden\n"
+		       "provide file lib\nprovide debug other as=lib\n");
+
+	assert_answers(&run, "no-symbol");
+}
+END_TEST
+
+START_TEST(a_32_bit_process_does_not_get_the_64_bit_vdso)
+{
+	RESOLVING(run, "program old bits=32\n  func main\nvdso big\n  func time\n"
+		       "record\nexec old\nraw-mmap [vdso] start=0xf7000000 size=0x2000\n"
+		       "raw-build-id [vdso] big\n  sample 0xf7001000\n"
+		       "provide file old\nprovide cache big\n");
+
+	assert_answers(&run, "no-file");
+}
+END_TEST
+
+START_TEST(this_machines_perf_map_needs_evidence)
+{
+	RESOLVING(same, JITTED("") "provide perf-map in=host\nprovide kallsyms in=host\n");
+	RESOLVING(other, JITTED("") "provide perf-map in=host\nboot other\n"
+				    "provide kallsyms in=host\n");
+	RESOLVING(unknown, JITTED("buildids=none") "provide perf-map\nprovide file app\n");
+
+	assert_answers(&same, "hot:unverified");
+	resolving_add(&same, "/proc/sys/kernel/hostname", "somewhere-else\n");
+	assert_answers(&same, "untrusted");
+	assert_answers(&other, "untrusted");
+
+	assert_answers(&unknown, "hot:unverified");
+	put_on_reading_machine(&unknown, "/tmp/perf-9.map");
+	put_on_reading_machine(&unknown, "/bin/app");
+	assert_answers(&unknown, "untrusted");
+	assert_ok(symrig_files_set_inode(unknown.options.files, "/bin/app", MAJOR, MINOR, 77));
+	assert_answers(&unknown, "hot:unverified");
+}
+END_TEST
+
+START_TEST(a_jitdump_is_followed_over_time_and_across_a_fork)
+{
+	RESOLVING(run, JITTED("") "fork 10 pid=9\ncompile newer at=hot pid=9\n"
+				  "  sample newer pid=9\n  sample hot pid=10\n"
+				  "provide jitdump\nprovide perf-map\n");
+
+	assert_answers(&run, "hot:unverified newer:unverified hot:unverified");
+}
+END_TEST
+
+TEST_SUITE("resolve/user", the_build_id_decides, without_a_build_id_the_symfs_or_the_inode_vouches,
+	   a_symfs_shuts_out_the_reading_machine, a_deleted_file_is_known_only_by_build_id,
+	   several_ids_for_a_path_are_not_guessed_between,
+	   a_damaged_file_is_a_status_and_one_warning,
+	   a_debug_file_serves_alone_only_where_it_can_be_placed,
+	   a_debug_file_of_another_build_is_refused, a_32_bit_process_does_not_get_the_64_bit_vdso,
+	   this_machines_perf_map_needs_evidence, a_jitdump_is_followed_over_time_and_across_a_fork)
