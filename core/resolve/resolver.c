@@ -136,12 +136,24 @@ static const struct binding *user_binding(struct resolver *resolver, const struc
 	return mapping->state;
 }
 
+/* A memfd holds a JIT compiler's code, unless a build-id shows that it holds an ELF file. */
+static void answer_in_file(struct resolver *resolver, const struct record *sample,
+			   struct mapping *mapping, struct answer *answer)
+{
+	const struct binding *binding = user_binding(resolver, sample, mapping);
+
+	if (binding && !binding->binary && !binding->id && starts_with(mapping->path, "/memfd:"))
+		jit_answer(resolver, sample, answer);
+	else
+		answer_from(resolver, binding, answer);
+}
+
 static void answer_in_mapping(struct resolver *resolver, const struct record *sample,
 			      struct mapping *mapping, struct answer *answer)
 {
 	switch (mapping->kind) {
 	case MAPPING_USER:
-		answer_from(resolver, user_binding(resolver, sample, mapping), answer);
+		answer_in_file(resolver, sample, mapping, answer);
 		break;
 	case MAPPING_ANONYMOUS:
 		jit_answer(resolver, sample, answer);

@@ -4,5 +4,5 @@
 #include "core/resolve/resolver.h"
 
 void jit_note_fork(struct resolver *resolver, const struct record *fork);
-/* Completes an answer whose mapping is anonymous. */
+/* Completes an answer whose mapping is anonymous, or a memfd. */
 void jit_answer(struct resolver *resolver, const struct record *sample, struct answer *answer);
