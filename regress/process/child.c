@@ -176,6 +176,8 @@ struct symrig_error *child_run(const struct child *child, struct child_result *r
 	const char *program = child->arguments.list.items[0];
 	int number, status = 0;
 
+	/* If our own parent left it ignored, the child's exit status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
 	make_environment(child, &environment);
 	for (int i = 0; i < STREAM_COUNT; i++)
 		if (pipe2(pipes.ends[i], O_CLOEXEC) != 0)

@@ -144,17 +144,17 @@ void describe_fully(const struct row *row, const struct result *result, const ch
 	describe_command(row, result, indent, out);
 }
 
-void describe_tally(const struct tally *tally, struct buffer *out)
+void describe_tally(const struct tally *tally, const char *separator, struct buffer *out)
 {
 	buffer_printf(out, "%zu pass", tally->verdicts[VERDICT_PASS]);
 	for (enum verdict verdict = VERDICT_PASS + 1; verdict < VERDICT_COUNT; verdict++)
 		if (tally->verdicts[verdict])
-			buffer_printf(out, ", %zu %s", tally->verdicts[verdict],
+			buffer_printf(out, "%s%zu %s", separator, tally->verdicts[verdict],
 				      verdict_name(verdict));
 	if (tally->known)
-		buffer_printf(out, ", %zu known", tally->known);
+		buffer_printf(out, "%s%zu known", separator, tally->known);
 	if (tally->fixed)
-		buffer_printf(out, ", %zu fixed", tally->fixed);
+		buffer_printf(out, "%s%zu fixed", separator, tally->fixed);
 }
 
 void put_entities(struct buffer *out, const char *escaped)

@@ -15,7 +15,7 @@ void describe_briefly(const struct result *result, struct buffer *out);
 void describe_fully(const struct row *row, const struct result *result, const char *indent,
 		    struct buffer *out);
 /* "12 pass, 1 lost, 3 known" */
-void describe_tally(const struct tally *tally, struct buffer *out);
+void describe_tally(const struct tally *tally, const char *separator, struct buffer *out);
 
 /* Makes text that is escaped already fit for XML and HTML. */
 void put_entities(struct buffer *out, const char *escaped);

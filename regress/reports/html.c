@@ -22,7 +22,7 @@ static const char head[] =
 	"--panel:#161b22;--rule:#30363d;--good:#3fb950;--bad:#ff7b72;--known:#d29922;"
 	"--fixed:#58a6ff;--mark:#4a1d1f;--r0:#173252;--r1:#463813;--r2:#33245a;--r3:#133d36}}\n"
 	"body{font:14px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--page);"
-	"max-width:1200px;margin:20px auto;padding:0 20px}\n"
+	"max-width:1400px;margin:20px auto;padding:0 20px}\n"
 	"h1{font-size:20px;margin:0 0 6px}h2{font-size:13px;margin:14px 0 2px;color:var(--dim)}"
 	"h3{font-size:13px;margin:12px 0 4px;overflow-wrap:anywhere}\n"
 	".row{display:grid;grid-template-columns:minmax(240px,1fr) "
@@ -38,9 +38,11 @@ static const char head[] =
 	".pass{color:var(--good)}.known{color:var(--known)}.fixed{color:var(--fixed)}"
 	".skipped{color:var(--dim)}.failed{color:var(--bad);font-weight:600}\n"
 	"#only:checked~main .calm{display:none}\n"
-	".details{padding:0 8px 14px 22px;border-bottom:1px solid var(--rule)}\n"
-	".pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr));"
-	"gap:0 20px}\n"
+	".details{padding:0 8px 14px 22px;border-bottom:1px solid var(--rule);display:grid;"
+	"grid-template-columns:minmax(0,5fr) minmax(0,6fr);gap:0 20px}"
+	"@media(max-width:900px){.details{display:block}}\n"
+	".source span{display:block;padding-left:4ch;position:relative}"
+	".source span:before{content:attr(data-line);position:absolute;left:0;color:var(--dim)}\n"
 	"pre,svg{font:12px/1.4 ui-monospace,monospace}pre{background:var(--panel);margin:0;"
 	"padding:8px 10px;border-radius:6px;white-space:pre-wrap;overflow-wrap:anywhere}\n"
 	"mark{background:var(--mark);color:inherit}pre i{color:var(--dim)}\n"
@@ -91,9 +93,9 @@ static void print_comments(const char *comments, struct buffer *out)
 	AUTO_FREE char *copy = must_strdup(comments ?: "");
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n")) && rest;) {
-		buffer_puts(out, "<i>");
+		buffer_puts(out, "<span><i>");
 		escape_markup(out, line);
-		buffer_puts(out, "</i>\n");
+		buffer_puts(out, "</i>\n</span>");
 	}
 }
 
@@ -108,7 +110,8 @@ static void print_scenario(const struct scenario *scenario, const struct truth *
 
 		print_comments(statement->preamble, out);
 		statement_print(statement, &text);
-		buffer_puts(out, role == ROLE_CONTENT || role == ROLE_RECORDED ? "    " : "");
+		buffer_printf(out, "<span data-line=\"%u\">%s", statement->line,
+			      role == ROLE_CONTENT || role == ROLE_RECORDED ? "    " : "");
 		buffer_puts(out, is_marked ? "<mark>" : "");
 		escape_markup(out, buffer_text(&text));
 		buffer_puts(out, is_marked ? "</mark>" : "");
@@ -117,52 +120,71 @@ static void print_scenario(const struct scenario *scenario, const struct truth *
 			escape_markup(out, statement->remark);
 			buffer_puts(out, "</i>");
 		}
-		buffer_putc(out, '\n');
+		buffer_puts(out, "\n</span>");
 	}
 	if (scenario->statements.count > MOST_LINES)
 		buffer_printf(out, "<i>and %zu more lines</i>\n",
 			      scenario->statements.count - MOST_LINES);
 }
 
-static void print_story(const struct matrix *matrix, const struct row *row, struct buffer *out)
+/* Whether two subjects' details differ in nothing but the command. */
+static bool look_alike(const struct row *row, size_t one, size_t other)
+{
+	SCOPED(buffer_deinit) struct buffer first = { 0 }, second = { 0 };
+	struct result twin = row->results[other];
+
+	twin.command = row->results[one].command;
+	describe_cell(&row->results[one], &first);
+	describe_fully(row, &row->results[one], "", &first);
+	describe_cell(&twin, &second);
+	describe_fully(row, &twin, "", &second);
+	return text_is(buffer_text(&first), buffer_text(&second));
+}
+
+/* Subjects that fail alike share one block, which the first of them prints. */
+static void print_findings(const struct matrix *matrix, const struct row *row, size_t column,
+			   struct buffer *out)
+{
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+
+	for (size_t i = 0; i < column; i++)
+		if (look_alike(row, i, column))
+			return;
+	buffer_puts(out, "<h3>");
+	for (size_t i = column; i < matrix->columns.count; i++) {
+		if (!look_alike(row, column, i))
+			continue;
+		buffer_puts(out, i > column ? ", " : "");
+		escape_markup(out, subject_label(matrix->columns.items[i].subject));
+	}
+	buffer_puts(out, ": ");
+	print_cell(&row->results[column], out);
+	buffer_puts(out, "</h3><pre>");
+	describe_fully(row, &row->results[column], "", &text);
+	put_entities(out, buffer_text(&text));
+	buffer_puts(out, "</pre>\n");
+}
+
+static void print_details(const struct matrix *matrix, const struct row *row, struct buffer *out)
 {
 	OWNED(fixture_destroy) struct fixture *fixture = NULL;
+	/* A scenario that can't be played was skipped, and its findings say why. */
 	OWNED(error_destroy) struct symrig_error *error = fixture_create(row->scenario, &fixture);
-
-	if (error)
-		return; /* it was skipped for that, and says so */
-	AUTO_FREE bool *missed = must_calloc(fixture->truth.samples.count + 1, sizeof(*missed));
+	const struct truth *truth = error ? &(struct truth){ 0 } : &fixture->truth;
+	AUTO_FREE bool *missed = must_calloc(truth->samples.count + 1, sizeof(*missed));
 
 	for (size_t i = 0; i < matrix->columns.count; i++)
 		vector_each(finding, &row->results[i].judgement.findings)
 			if (finding->sample != NO_SAMPLE && !finding->is_excused)
 				missed[finding->sample] = true;
-	buffer_puts(out, "<div class=\"pair\"><div><h3>Scenario</h3><pre>");
-	print_scenario(row->scenario, &fixture->truth, missed, out);
+	buffer_puts(out, "<div class=\"details\"><div><h3>Scenario</h3><pre class=\"source\">");
+	print_scenario(row->scenario, truth, missed, out);
 	buffer_puts(out, "</pre></div><div><h3>Address space over time</h3>\n");
-	picture_print(&fixture->truth, missed, out);
-	buffer_puts(out, "</div></div>\n");
-}
-
-static void print_details(const struct matrix *matrix, const struct row *row, struct buffer *out)
-{
-	buffer_puts(out, "<div class=\"details\">\n");
-	print_story(matrix, row, out);
-	for (size_t i = 0; i < matrix->columns.count; i++) {
-		SCOPED(buffer_deinit) struct buffer text = { 0 };
-
-		if (!has_details(&row->results[i]))
-			continue;
-		describe_fully(row, &row->results[i], "", &text);
-		buffer_puts(out, "<h3>");
-		escape_markup(out, subject_label(matrix->columns.items[i].subject));
-		buffer_puts(out, ": ");
-		print_cell(&row->results[i], out);
-		buffer_puts(out, "</h3><pre>");
-		put_entities(out, buffer_text(&text));
-		buffer_puts(out, "</pre>\n");
-	}
-	buffer_puts(out, "</div>");
+	picture_print(truth, missed, out);
+	for (size_t i = 0; i < matrix->columns.count; i++)
+		if (has_details(&row->results[i]))
+			print_findings(matrix, row, i, out);
+	buffer_puts(out, "</div></div>");
 }
 
 static void print_row(const struct matrix *matrix, const struct row *row, struct buffer *out)
@@ -207,7 +229,7 @@ static void print_heading(const struct matrix *matrix, struct buffer *out)
 		buffer_puts(out, "\">");
 		escape_markup(out, subject_label(subject));
 		buffer_puts(out, "<small>");
-		describe_tally(&tally, out);
+		describe_tally(&tally, "<br>", out);
 		buffer_puts(out, "</small></span>");
 	}
 	buffer_puts(out, "</div>\n");
@@ -227,7 +249,6 @@ void report_html(const struct matrix *matrix, const struct report_options *optio
 		}
 		print_row(matrix, row, out);
 	}
-	buffer_puts(out,
-		    "</main>\n<p><small>* Another choice on a convention, which is no failure. "
-		    "Made by " PACKAGE_STRING ".</small></p>\n</html>\n");
+	buffer_puts(out, "</main>\n<p><small>pass* is another choice on a convention. "
+			 "Made by " PACKAGE_STRING ".</small></p>\n</html>\n");
 }

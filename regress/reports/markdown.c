@@ -56,7 +56,7 @@ void report_markdown(const struct matrix *matrix, const struct report_options *o
 		struct tally tally = matrix_tally(matrix, i);
 
 		buffer_putc(out, ' ');
-		describe_tally(&tally, out);
+		describe_tally(&tally, ", ", out);
 		buffer_puts(out, " |");
 	}
 	buffer_putc(out, '\n');

@@ -13,10 +13,11 @@ enum {
 	WIDTH = 640,
 	LEFT = 128, /* room for the addresses */
 	RIGHT = WIDTH - 8,
-	STEP = 22,
+	STEP = 28,
 	LANE_HEAD = 26,
 	FOOT = 26,
-	MOST_SAMPLES = 40,
+	MOST_SAMPLES = 16,
+	MOST_REPEATS = 3, /* of one statement */
 	MOST_REGIONS = 24,
 	KERNEL_LANE = -1,
 };
@@ -91,6 +92,15 @@ static bool is_sampled(const struct picture *picture, const struct true_region *
 	return false;
 }
 
+static bool is_worth_showing(const struct picture *picture, const struct true_sample *sample)
+{
+	size_t repeats = 0;
+
+	vector_each(chosen, &picture->samples)
+		repeats += (*chosen)->line == sample->line;
+	return picture->samples.count < MOST_SAMPLES && repeats < MOST_REPEATS;
+}
+
 /* Of a large scenario: the missed samples first, and only the regions that hold a sample. */
 static void choose(struct picture *picture)
 {
@@ -99,7 +109,7 @@ static void choose(struct picture *picture)
 	for (int missed = 1; missed >= 0; missed--)
 		vector_each(sample, &truth->samples)
 			if (is_missed(picture, sample) == missed &&
-			    picture->samples.count < MOST_SAMPLES)
+			    is_worth_showing(picture, sample))
 				vector_add(&picture->samples, sample);
 	vector_each(region, &truth->regions)
 		if (is_sampled(picture, region, truth->regions.count > MOST_REGIONS) &&
@@ -126,15 +136,25 @@ static int y_of(const struct lane *lane, uint64_t address)
 	return lane->bottom - STEP * axis_rank(&lane->addresses, address);
 }
 
+/* One file has one colour, wherever it is mapped. */
+static size_t colour_of(const struct picture *picture, const struct true_region *region)
+{
+	size_t first = 0;
+
+	while (!text_is(picture->regions.items[first]->label, region->label))
+		first++;
+	return first % 4;
+}
+
 static void draw_region(struct picture *picture, const struct lane *lane,
-			const struct true_region *region, size_t number)
+			const struct true_region *region)
 {
 	int x = x_of(picture, region->since), y = y_of(lane, region->end);
 
 	buffer_printf(&picture->body,
 		      "<rect class=\"r%zu\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"3\"/>"
 		      "<text x=\"%d\" y=\"%d\">",
-		      number % 4, x, y, x_of(picture, region->until) - x,
+		      colour_of(picture, region), x, y, x_of(picture, region->until) - x,
 		      y_of(lane, region->start) - y, x + 6, y + 14);
 	escape_markup(&picture->body, region->label);
 	buffer_puts(&picture->body, "</text>\n");
@@ -156,7 +176,7 @@ static void draw_sample(struct picture *picture, const struct lane *lane,
 		buffer_printf(body,
 			      "<path d=\"M%d %dl7 7m0-7l-7 7\" transform=\"translate(-.5 -.5)\"/>",
 			      x - 3, y - 3);
-	buffer_printf(body, "<text x=\"%d\" y=\"%d\">%td</text></g>\n", x + 10, y + 4,
+	buffer_printf(body, "<text x=\"%d\" y=\"%d\">%td</text></g>\n", x + 11, y + 4,
 		      sample - picture->truth->samples.items);
 }
 
@@ -188,8 +208,7 @@ static void draw_lane(struct picture *picture, int64_t id)
 			      y_of(&lane, *address) + 4, *address);
 	vector_each(region, &picture->regions)
 		if (lane_of_region(*region) == id)
-			draw_region(picture, &lane, *region,
-				    (size_t)(region - picture->regions.items));
+			draw_region(picture, &lane, *region);
 	vector_each(sample, &picture->samples)
 		if (lane_of_sample(*sample) == id)
 			draw_sample(picture, &lane, *sample);
@@ -209,10 +228,11 @@ void picture_print(const struct truth *truth, const bool *missed, struct buffer 
 	buffer_printf(
 		out,
 		"<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Addresses over time\">\n%s"
-		"<text class=\"axis\" x=\"%d\" y=\"%d\">%zu of %zu samples, by number; "
+		"<text class=\"axis\" x=\"%d\" y=\"%d\">%ssamples by number, missed ones in red; "
 		"not to scale; time &#8594;</text></svg>\n",
 		WIDTH, picture.height + FOOT, buffer_text(&picture.body), RIGHT,
-		picture.height + FOOT / 2, picture.samples.count, truth->samples.count);
+		picture.height + FOOT / 2,
+		picture.samples.count < truth->samples.count ? "some " : "");
 	vector_deinit(&picture.samples);
 	vector_deinit(&picture.regions);
 	vector_deinit(&picture.times);

@@ -113,7 +113,7 @@ static void print_totals(const struct matrix *matrix, size_t column, struct buff
 		buffer_putc(out, ')');
 	}
 	buffer_puts(out, ": ");
-	describe_tally(&tally, out);
+	describe_tally(&tally, ", ", out);
 	buffer_putc(out, '\n');
 	print_skips(matrix, column, out);
 	if (tally.fixed)

@@ -201,6 +201,7 @@ struct symrig_error *diff_recording(const struct subject *subject,
 	struct symrig_options options = *files;
 
 	progress_init(&progress);
+	progress.started = 0; /* there is no chance to show it later, while the subject runs */
 	options.context = options.context ?: &progress;
 	options.flags = SYMRIG_NO_DEMANGLE | SYMRIG_NO_CALLCHAINS;
 	TRY(symrig_recording_open(&options, &recording));

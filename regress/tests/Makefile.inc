@@ -2,7 +2,7 @@
 # Every catalogue scenario is a test too.
 TEST_EXTENSIONS = .sh .scn
 SH_LOG_COMPILER = bash
-SCN_LOG_COMPILER = ./symrig run
+SCN_LOG_COMPILER = bash $(srcdir)/regress/tests/support/scenario.sh
 AM_TESTS_ENVIRONMENT = export SYMRIG='$(abs_builddir)/symrig' SRCDIR='$(abs_srcdir)' \
 	BUILDDIR='$(abs_builddir)' CC='$(CC)';
 # A test can reach the console through this descriptor.
@@ -73,4 +73,4 @@ if !HAVE_CHECK
 regress/tests/support/suite.lo:
 	@echo 'make check needs Check: install the Debian package check, and configure again' >&2; exit 1
 endif
-EXTRA_DIST += regress/tests/support/subjects.sh
+EXTRA_DIST += regress/tests/support/scenario.sh regress/tests/support/subjects.sh
