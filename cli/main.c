@@ -1,5 +1,6 @@
 /* The symrig command: finds the subcommand and runs it. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 
 #include "regress/commands/command.h"
@@ -12,13 +13,8 @@ extern const struct command explain_command;
 extern const struct command diff_command;
 
 static const struct command *const commands[] = {
-	&run_command,
-	&list_command,
-	&gen_command,
-	&resolve_command,
-	&explain_command,
-	&diff_command,
-	NULL,
+	&run_command,	  &list_command, &gen_command, &resolve_command,
+	&explain_command, &diff_command, NULL,
 };
 
 static void print_usage(FILE *stream)
@@ -52,8 +48,18 @@ static enum exit_code dispatch(int argc, char **argv)
 	return EXIT_BAD_INPUT;
 }
 
+/* Each scenario allocates what the last one freed. Returning it to the kernel costs a third. */
+static void keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+	mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
+}
+
 int main(int argc, char **argv)
 {
+	keep_freed_memory();
 	enum exit_code code = dispatch(argc, argv);
 
 	/* A full disk must not pass for a short result. */

@@ -23,7 +23,7 @@ json_t *json_hex(const char *prefix, uint64_t value)
 
 void json_print(json_t *value, struct buffer *out)
 {
-	AUTO_FREE char *text = MUST(json_dumps(MUST(value), JSON_INDENT(2) | JSON_ENSURE_ASCII));
+	AUTO_FREE char *text = MUST(json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII));
 
 	buffer_printf(out, "%s\n", text);
 	json_decref(value);
