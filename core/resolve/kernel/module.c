@@ -165,6 +165,50 @@ static bool bind_kallsyms(struct module_search *search)
 	return false;
 }
 
+/*
+ * Old writers began an s390 module's mapping at its base, in front of the GOT. Nothing in the file
+ * says how far the code is from there, but a kallsyms of the same load does.
+ */
+static void find_code_after_base(struct module_search *search)
+{
+	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
+	struct binding *binding = &search->binding;
+
+	if (!has_code_after_base(search) || search->mapping->start % SMALLEST_PAGE)
+		return;
+	kallsyms_copies_list(search->resolver, &copies);
+	vector_each(copy, &copies) {
+		if (!kallsyms_copy_open(search->resolver, binding, copy))
+			continue;
+		const struct kallsyms *kallsyms = copy->source->kallsyms;
+		const struct kallsyms_module *lines = kallsyms_module(kallsyms, search->name);
+
+		if (!lines || !lines->text_start || why_stale(search, copy, lines))
+			continue;
+		const struct symbol *listed =
+			symbol_table_find(kallsyms_symbols(kallsyms), lines->text_start);
+		const struct symbol *own =
+			listed ? symbol_table_find_name(binding->symbols, listed->name, NULL)
+			       : NULL;
+
+		if (own && own == symbol_table_all(binding->symbols).items &&
+		    listed->start - own->start > binding->shift) {
+			binding->shift = listed->start - own->start;
+			binding_take(search->resolver, binding, SYMRIG_SOURCE_KALLSYMS,
+				     copy->source, "it shows where the module's code starts");
+		}
+		return;
+	}
+}
+
+static bool bind_file(struct module_search *search)
+{
+	if (!module_files_bind(search->resolver, &search->binding, search->mapping, search->name))
+		return false;
+	find_code_after_base(search);
+	return true;
+}
+
 static struct binding *bind(struct resolver *resolver, const struct mapping *mapping)
 {
 	const char *name = module_name(resolver, mapping->path);
@@ -175,10 +219,10 @@ static struct binding *bind(struct resolver *resolver, const struct mapping *map
 	binding->kernel = timeline_kernel(resolver->timeline);
 	find_id(&search);
 	if (binding->id) {
-		if (!module_files_bind(resolver, binding, mapping, name))
+		if (!bind_file(&search))
 			bind_kallsyms(&search);
 	} else if (!binding->has_several_ids && !bind_kallsyms(&search)) {
-		module_files_bind(resolver, binding, mapping, name);
+		bind_file(&search);
 	}
 	return binding_finish(resolver, binding);
 }
