@@ -58,3 +58,11 @@ libregress_la_SOURCES += regress/subjects/sandbox.c regress/subjects/sandbox.h
 libregress_la_SOURCES += regress/subjects/subject.c regress/subjects/subject.h
 
 EXTRA_DIST += regress/adapters regress/baselines
+libregress_la_SOURCES += regress/reduce/reduce.c regress/reduce/reduce.h
+libregress_la_SOURCES += regress/reduce/oracle.c regress/reduce/oracle.h
+libregress_la_SOURCES += regress/reduce/passes.c regress/reduce/passes.h
+libregress_la_SOURCES += regress/reduce/edits.c regress/reduce/edits.h
+libregress_la_SOURCES += regress/reduce/names.c regress/reduce/names.h
+libregress_la_SOURCES += regress/reduce/anonymize.c regress/reduce/anonymize.h
+libregress_la_SOURCES += regress/reduce/outside_test.c regress/reduce/outside_test.h
+libregress_la_SOURCES += regress/reduce/present.c regress/reduce/present.h

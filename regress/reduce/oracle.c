@@ -1,0 +1,320 @@
+#include "regress/reduce/oracle.h"
+
+#include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
+#include "regress/reduce/names.h"
+#include "regress/reduce/outside_test.h"
+
+#define HASH(...) hash_bytes((const uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }))
+
+void candidate_deinit(struct candidate *candidate)
+{
+	fixture_destroy(candidate->fixture);
+	scenario_destroy(candidate->scenario);
+	*candidate = (struct candidate){ 0 };
+}
+
+static uint64_t hash_text(const char *text)
+{
+	return text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+/*
+ * A place still means an address when its code has been unloaded or its function has shrunk. That
+ * shows here, as another image, no function or another offset.
+ */
+static uint64_t site_of(const struct fixture *fixture, uint32_t line,
+			const struct true_frame *frame, const char *place)
+{
+	const struct image *image =
+		frame->image ? table_get_text(&fixture->world->images_by_name, frame->image) : NULL;
+	const char *plus = place_offset(place);
+	uint64_t offset;
+	bool spills = *plus && parse_number(plus + 1, &offset) && offset != frame->offset;
+
+	return HASH(line, image ? image->statement->line : 0, frame->mode, frame->name_count > 0,
+		    text_is(frame->dso, "[unknown]"), spills && frame->name_count);
+}
+
+/* The frames, and then the data address. NULL after the last. */
+static const struct true_frame *frame_at(const struct true_sample *sample, size_t index)
+{
+	return index < sample->frame_count    ? &sample->frames[index]
+	       : index == sample->frame_count ? sample->data
+					      : NULL;
+}
+
+static const struct true_sample *truth_of(const struct fixture *fixture,
+					  const struct sample *sample, size_t *cursor)
+{
+	*cursor += sample->count;
+	return &fixture->truth.samples.items[*cursor - sample->count];
+}
+
+/* The line of the first sample with a frame at a site that is new. With `adds`, it learns them. */
+static uint32_t check_sites(const struct fixture *fixture, struct table *sites, bool adds)
+{
+	size_t cursor = 0;
+
+	vector_each(sample, &fixture->world->samples) {
+		const struct true_sample *truth = truth_of(fixture, sample, &cursor);
+		const struct true_frame *frame;
+
+		for (size_t i = 0; (frame = frame_at(truth, i)); i++) {
+			const char *place =
+				frame == truth->data ? "" : sample->statement->words.items[i].text;
+
+			if (adds) {
+				MUST(table_put(sites, site_of(fixture, truth->line, frame, place),
+					       sites));
+				MUST(table_put(sites, site_of(fixture, truth->line, frame, ""),
+					       sites));
+			} else if (!table_get(sites, site_of(fixture, truth->line, frame, place))) {
+				return truth->line;
+			}
+		}
+	}
+	return 0;
+}
+
+static struct statement *statement_at(const struct scenario *scenario, uint32_t line)
+{
+	vector_each(statement, &scenario->statements)
+		if (statement->line == line)
+			return statement;
+	return NULL;
+}
+
+/*
+ * With no builtin to vouch for a stated expectation, every file could go and the sample would
+ * still fail. So the model's own view of the evidence must stay, and so must the stated symbol.
+ */
+static uint64_t evidence_for(const struct scenario *scenario, uint32_t line)
+{
+	OWNED(scenario_destroy) struct scenario *plain = scenario_copy(scenario);
+	OWNED(fixture_destroy) struct fixture *fixture = NULL;
+	struct statement *statement = statement_at(plain, line);
+	const char *name = statement_text(statement, "name", "");
+
+	if (!*name && !statement_has(statement, "expect"))
+		return 0;
+	statement_unset(statement, "name");
+	statement_unset(statement, "expect");
+	error_destroy(fixture_create(plain, &fixture));
+	if (!fixture)
+		return 0;
+	vector_each(sample, &fixture->truth.samples)
+		if (sample->line == line)
+			return HASH(
+				hash_text(sample->frames->reason), sample->frames->expectation,
+				*name != '\0',
+				table_get_text(&fixture->world->symbols_by_name, name) ||
+					table_get_text(&fixture->world->generated_by_name, name),
+				fixture->bundle.files.count > 1);
+	return 0;
+}
+
+static uint64_t claim_of(const struct oracle *oracle, const struct candidate *candidate,
+			 const struct true_sample *sample, const struct true_frame *frame)
+{
+	return HASH(site_of(candidate->fixture, sample->line, frame, ""), frame->expectation,
+		    frame->is_convention, frame == sample->data,
+		    oracle->builtin_passes ? 0 : evidence_for(candidate->scenario, sample->line));
+}
+
+static uint64_t claim_behind(const struct oracle *oracle, const struct candidate *candidate,
+			     const struct finding *finding)
+{
+	if (finding->sample == NO_SAMPLE)
+		return 0;
+	const struct true_sample *sample =
+		&candidate->fixture->truth.samples.items[finding->sample];
+	const struct true_frame *frame = frame_at(
+		sample, finding->place == PLACE_DATA ? sample->frame_count : finding->depth);
+
+	return claim_of(oracle, candidate, sample, frame ?: sample->frames);
+}
+
+static bool makes_claim(const struct oracle *oracle, const struct candidate *candidate)
+{
+	const struct true_frame *frame;
+
+	vector_each(sample, &candidate->fixture->truth.samples) {
+		if (sample->line != oracle->finding->line)
+			continue;
+		for (size_t i = 0; (frame = frame_at(sample, i)); i++)
+			if (claim_of(oracle, candidate, sample, frame) == oracle->claim)
+				return true;
+		break;
+	}
+	return false;
+}
+
+static bool builtin_passes(const struct oracle *oracle, const struct fixture *fixture)
+{
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+	OWNED(error_destroy)
+	struct symrig_error *error = judge_fixture(oracle->builtin, fixture, &judgement);
+
+	return !error && judgement.verdict == VERDICT_PASS;
+}
+
+static uint32_t line_of_error(const struct scenario *scenario, const struct symrig_error *error)
+{
+	return starts_with(error->message, scenario->path)
+		       ? (uint32_t)strtoul(error->message + strlen(scenario->path) + 1, NULL, 10)
+		       : 0;
+}
+
+bool oracle_admits(const struct oracle *oracle, struct candidate *candidate, uint32_t *misfit)
+{
+	uint32_t target = oracle->claim ? oracle->finding->line : 0;
+
+	fixture_destroy(TAKE(candidate->fixture));
+	*misfit = 0;
+	if (target && !statement_at(candidate->scenario, target))
+		return false;
+	OWNED(error_destroy)
+	struct symrig_error *error = fixture_create(candidate->scenario, &candidate->fixture);
+
+	*misfit = error ? line_of_error(candidate->scenario, error)
+			: check_sites(candidate->fixture, (struct table *)&oracle->sites, false);
+	return !error && !*misfit && (!target || makes_claim(oracle, candidate)) &&
+	       (!oracle->builtin_passes || builtin_passes(oracle, candidate->fixture));
+}
+
+const struct finding *oracle_finding(const struct oracle *oracle, const struct candidate *candidate,
+				     const struct judgement *judgement)
+{
+	const struct finding *wanted = oracle->finding;
+
+	vector_each(finding, &judgement->findings)
+		if (wanted && !finding->is_excused && finding->fault == wanted->fault &&
+		    finding->line == wanted->line &&
+		    claim_behind(oracle, candidate, finding) == oracle->claim)
+			return finding;
+	return NULL;
+}
+
+/* The signal or the exit code. What the subject said last comes after a colon, and may vary. */
+static bool same_trouble(const char *a, const char *b)
+{
+	size_t length = strcspn(a ?: "", ":");
+
+	return length == strcspn(b ?: "", ":") && strncmp(a ?: "", b ?: "", length) == 0;
+}
+
+static bool fails_alike(const struct oracle *oracle, const struct candidate *candidate,
+			const struct judgement *judgement)
+{
+	if (!oracle->finding)
+		return judgement->verdict == oracle->first.verdict &&
+		       (judgement->verdict == VERDICT_WRONG ||
+			same_trouble(judgement->trouble, oracle->first.trouble)) &&
+		       !judgement_first_failure(judgement);
+	return (judgement->verdict == oracle->first.verdict ||
+		judgement->verdict == fault_verdict(oracle->finding->fault)) &&
+	       oracle_finding(oracle, candidate, judgement);
+}
+
+/* Many edits change no byte that the subject reads, and nothing that is expected of it. */
+static uint64_t fingerprint(const struct oracle *oracle, const struct candidate *candidate)
+{
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+	uint64_t hash = 0;
+
+	if (oracle->options->test)
+		scenario_print(candidate->scenario, &text);
+	truth_print(&candidate->fixture->truth, &text);
+	vector_each(sample, &candidate->fixture->truth.samples)
+		hash = HASH(hash, sample->line);
+	vector_each(file, &candidate->fixture->bundle.files)
+		hash = HASH(hash, hash_text((*file)->path), hash_text((*file)->link),
+			    hash_text((*file)->staged_at),
+			    hash_bytes(buffer_text(&(*file)->contents), (*file)->contents.size));
+	return HASH(hash, hash_bytes(buffer_text(&text), text.size));
+}
+
+static struct symrig_error *run(const struct oracle *oracle, const struct candidate *candidate,
+				struct judgement *judgement)
+{
+	const struct reduce_options *options = oracle->options;
+	bool is_interesting;
+
+	if (!options->test)
+		return judge_fixture(options->subject, candidate->fixture, judgement);
+	TRY(outside_test_run(options->test, candidate->scenario, candidate->fixture,
+			     &is_interesting));
+	judgement->verdict = is_interesting ? VERDICT_WRONG : VERDICT_PASS;
+	return NULL;
+}
+
+static void judgement_destroy(struct judgement *judgement)
+{
+	judgement_deinit(judgement);
+	free(judgement);
+}
+DEFINE_OWNED(struct judgement, judgement_destroy)
+
+struct symrig_error *oracle_ask(struct oracle *oracle, struct candidate *candidate)
+{
+	OWNED(judgement_destroy) struct judgement *fresh = NULL;
+	uint64_t key = fingerprint(oracle, candidate);
+
+	pthread_mutex_lock(&oracle->lock);
+	const struct judgement *judgement = table_get(&oracle->judgements, key);
+
+	pthread_mutex_unlock(&oracle->lock);
+	if (!judgement) {
+		fresh = must_calloc(1, sizeof(*fresh));
+		TRY(run(oracle, candidate, fresh));
+		pthread_mutex_lock(&oracle->lock);
+		oracle->runs++;
+		if (!table_get(&oracle->judgements, key))
+			MUST(table_put(&oracle->judgements, key, TAKE(fresh)));
+		judgement = table_get(&oracle->judgements, key);
+		pthread_mutex_unlock(&oracle->lock);
+	}
+	candidate->judgement = fails_alike(oracle, candidate, judgement) ? judgement : NULL;
+	return NULL;
+}
+
+static const struct finding *failure_on_line(const struct judgement *judgement, uint32_t line)
+{
+	vector_each(finding, &judgement->findings)
+		if (finding->line == line && !finding->is_excused)
+			return finding;
+	return NULL;
+}
+
+struct symrig_error *oracle_init(struct oracle *oracle, const struct reduce_options *options,
+				 struct candidate *input)
+{
+	*oracle = (struct oracle){ .options = options, .lock = PTHREAD_MUTEX_INITIALIZER };
+	TRY(subject_create("builtin", NULL, &oracle->builtin));
+	TRY(fixture_create(input->scenario, &input->fixture));
+	oracle->runs++;
+	TRY(run(oracle, input, &oracle->first));
+	oracle->builtin_passes = builtin_passes(oracle, input->fixture);
+	check_sites(input->fixture, &oracle->sites, true);
+
+	bool wants_line = options->line && !options->test;
+
+	oracle->finding = wants_line ? failure_on_line(&oracle->first, options->line)
+				     : judgement_first_failure(&oracle->first);
+	if (oracle->finding)
+		oracle->claim = claim_behind(oracle, input, oracle->finding);
+	if (wants_line ? oracle->finding != NULL : verdict_is_failure(oracle->first.verdict))
+		input->judgement = &oracle->first;
+	return NULL;
+}
+
+void oracle_deinit(struct oracle *oracle)
+{
+	table_each(entry, &oracle->judgements)
+		judgement_destroy(entry->value);
+	table_deinit(&oracle->judgements);
+	table_deinit(&oracle->sites);
+	judgement_deinit(&oracle->first);
+	subject_destroy(oracle->builtin);
+}

@@ -1,0 +1,377 @@
+#include "regress/reduce/passes.h"
+
+#include <inttypes.h>
+
+#include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
+
+#define USUAL_SLIDE UINT64_C(0x1000000)
+
+/* Declares `statement`, and `index` for its place in the fixture's scenario. */
+#define each_statement(statement, index, fixture)                                             \
+	for (size_t index = 0; index < (fixture)->world->scenario->statements.count; index++) \
+		for (const struct statement *statement =                                      \
+			     &(fixture)->world->scenario->statements.items[index];            \
+		     statement; statement = NULL)
+
+#define add(edits, ...) vector_add(&(edits)->list, (struct edit){ __VA_ARGS__ })
+
+static bool is_one_of(const char *text, const char *choices)
+{
+	return choice_index(choices, text, strlen(text)) >= 0;
+}
+
+static void list_samples(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (statement->keyword == KEYWORD_SAMPLE)
+			add(edits, EDIT_DROP_ALONE, .statement = i);
+}
+
+static void list_images(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (grammar[statement->keyword].role == ROLE_IMAGE)
+			add(edits, EDIT_DROP, .statement = i);
+}
+
+static void list_contents(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (grammar[statement->keyword].role == ROLE_CONTENT &&
+		    statement->keyword != KEYWORD_SECTION)
+			add(edits, EDIT_DROP, .statement = i);
+}
+
+static void list_sections(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (statement->keyword == KEYWORD_SECTION)
+			add(edits, EDIT_DROP, .statement = i);
+}
+
+static void list_actions(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture) {
+		enum keyword keyword = statement->keyword;
+
+		if (keyword == KEYWORD_MACHINE ||
+		    (grammar[keyword].role >= ROLE_ACTION && keyword != KEYWORD_RECORD &&
+		     keyword != KEYWORD_SAMPLE))
+			add(edits, EDIT_DROP, .statement = i);
+	}
+}
+
+/* A section's contents then go into the section before it. */
+static void list_section_lines(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (statement->keyword == KEYWORD_SECTION)
+			add(edits, EDIT_DROP_ALONE, .statement = i);
+}
+
+static void list_words(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture) {
+		size_t count = statement->words.count;
+		bool is_sample = statement->keyword == KEYWORD_SAMPLE;
+
+		if (count > 1 && (is_sample || statement->keyword == KEYWORD_PROVIDE))
+			for (size_t word = !is_sample; word < count; word++)
+				add(edits, EDIT_DROP_WORD, .statement = i, .word = word);
+	}
+}
+
+/* A convention stays one, and no faulty writer put a mapping at 0 by leaving its address out. */
+static bool may_unset(const struct setting *setting)
+{
+	return !is_one_of(setting->rule->name, "convention|start");
+}
+
+static void list_options(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		vector_each(setting, &statement->settings)
+			if (may_unset(setting))
+				add(edits, EDIT_UNSET, .statement = i, .name = setting->rule->name);
+}
+
+/* Some values must change everywhere or nowhere: a pid, or the path of two versions of a file. */
+static void list_shared_options(const struct fixture *fixture, struct edits *edits)
+{
+	SCOPED(table_deinit) struct table uses = { 0 };
+
+	each_statement(statement, i, fixture)
+		vector_each(setting, &statement->settings) {
+			const char *key = arena_printf(&edits->texts, "%s=%s", setting->rule->name,
+						       setting->text ?: "");
+			size_t *count = table_get_text(&uses, key)
+						?: MUST(arena_alloc(&edits->texts, sizeof(*count)));
+
+			MUST(table_put_text(&uses, key, count));
+			if (++*count == 2 && may_unset(setting))
+				add(edits, EDIT_UNSET_ALL, .statement = i,
+				    .name = setting->rule->name, .text = setting->text);
+		}
+}
+
+static const char *hex(struct edits *edits, uint64_t number)
+{
+	return arena_printf(&edits->texts, number < 10 ? "%" PRIu64 : "%#" PRIx64, number);
+}
+
+/* The symbol that a func or an object statement makes, given the image above it. */
+static const struct symbol *symbol_of(const struct fixture *fixture, const struct statement *image,
+				      const struct statement *statement)
+{
+	const struct symbol *symbol =
+		table_get_text(&fixture->world->symbols_by_name, statement->words.items[0].text);
+
+	while (symbol && symbol->image->statement != image)
+		symbol = symbol->namesake;
+	return symbol;
+}
+
+/* A function that only takes up room becomes an at= on the next one, or its section's size=. */
+static void list_fillers(const struct fixture *fixture, struct edits *edits)
+{
+	const struct scenario *scenario = fixture->world->scenario;
+	const struct statement *image = NULL;
+
+	each_statement(statement, i, fixture) {
+		image = grammar[statement->keyword].role == ROLE_IMAGE ? statement : image;
+		if (statement->keyword != KEYWORD_FUNC && statement->keyword != KEYWORD_OBJECT)
+			continue;
+		const struct statement *next = statement + 1; /* at least `record` follows */
+		bool is_last = next->keyword != KEYWORD_FUNC && next->keyword != KEYWORD_OBJECT;
+		const struct symbol *symbol = symbol_of(fixture, image, is_last ? statement : next);
+
+		if (!symbol || (is_last && !symbol->section->statement))
+			continue;
+		add(edits, EDIT_DROP, .statement = i);
+		if (is_last)
+			add(edits, EDIT_SET,
+			    (size_t)(symbol->section->statement - scenario->statements.items),
+			    .name = "size", .text = hex(edits, symbol->section->size),
+			    .joins_previous = true);
+		else
+			add(edits, EDIT_SET, .statement = i + 1, .name = "at",
+			    .text = hex(edits, symbol->offset), .joins_previous = true);
+	}
+}
+
+static bool is_plainer(uint64_t number, uint64_t than)
+{
+	return (COMPARE(__builtin_popcountll(number), __builtin_popcountll(than))
+			?: COMPARE(number, than)) < 0;
+}
+
+enum {
+	MOST_PLAIN_NUMBERS = 6
+};
+
+/* Round numbers to try for a size or an offset, the plainest first. */
+static size_t plain_numbers(uint64_t number, uint64_t plain[MOST_PLAIN_NUMBERS])
+{
+	uint64_t top = UINT64_C(1) << (63 - __builtin_clzll(number | 1));
+	const uint64_t offers[MOST_PLAIN_NUMBERS] = { 0x10,    0x100, 0x1000,
+						      top * 2, top,   number & ~UINT64_C(0xf) };
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(offers); i++)
+		if (offers[i] && offers[i] / 2 <= number && is_plainer(offers[i], number))
+			plain[count++] = offers[i];
+	return count;
+}
+
+static void list_plainer_places(const struct statement *statement, size_t index,
+				struct edits *edits)
+{
+	for (size_t word = 0; word < statement->words.count; word++) {
+		const char *place = statement->words.items[word].text, *plus = place_offset(place);
+		const char *colon = strchr(place, ':');
+		int length = (int)(plus - place);
+		uint64_t offset, plain[MOST_PLAIN_NUMBERS];
+
+		if (colon && colon[1] != ':' && colon[1] != '.')
+			add(edits, EDIT_SET_WORD, index, word, .text = colon + 1);
+		if (!*plus || !parse_number(plus + 1, &offset))
+			continue;
+		add(edits, EDIT_SET_WORD, index, word,
+		    .text = arena_printf(&edits->texts, "%.*s", length, place));
+		for (size_t i = 0, count = plain_numbers(offset, plain); i < count; i++)
+			add(edits, EDIT_SET_WORD, index, word,
+			    .text = arena_printf(&edits->texts, "%.*s+%s", length, place,
+						 hex(edits, plain[i])));
+	}
+}
+
+static void list_places(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		if (statement->keyword == KEYWORD_SAMPLE)
+			list_plainer_places(statement, i, edits);
+}
+
+static void list_fewer_choices(const struct setting *setting, size_t index, struct edits *edits)
+{
+	const char *text = setting->text;
+
+	for (const char *at = text, *comma; (comma = strchr(at, ',')); at = comma + 1) {
+		add(edits, EDIT_SET, index, .name = setting->rule->name,
+		    .text = arena_printf(&edits->texts, "%.*s%s", (int)(at - text), text,
+					 comma + 1));
+		if (!strchr(comma + 1, ','))
+			add(edits, EDIT_SET, index, .name = setting->rule->name,
+			    .text = arena_printf(&edits->texts, "%.*s", (int)(comma - text), text));
+	}
+}
+
+/* Only where any value could be real. What a record says of the kernel's range, say, stays. */
+static void list_plainer_values(const struct statement *statement, size_t index,
+				const struct setting *setting, struct edits *edits)
+{
+	const char *option = setting->rule->name;
+	uint64_t number = statement_number(statement, option, 0), plain[MOST_PLAIN_NUMBERS];
+	bool is_layout = grammar[statement->keyword].role == ROLE_CONTENT ||
+			 statement->keyword == KEYWORD_COMPILE ||
+			 statement->keyword == KEYWORD_REGISTER;
+	size_t count = 0;
+
+	if (is_layout && setting->rule->type == VALUE_NUMBER)
+		count = plain_numbers(number, plain);
+	else if (text_is(option, "count") && number > 2)
+		plain[count++] = 2;
+	else if (text_is(option, "slide"))
+		for (uint64_t slide = USUAL_SLIDE; slide <= 2 * USUAL_SLIDE; slide *= 2)
+			if (number != USUAL_SLIDE && number != slide)
+				plain[count++] = slide;
+	for (size_t i = 0; i < count; i++)
+		add(edits, EDIT_SET, index, .name = option, .text = hex(edits, plain[i]));
+}
+
+static void list_values(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture)
+		vector_each(setting, &statement->settings)
+			if (setting->rule->type == VALUE_CHOICES)
+				list_fewer_choices(setting, i, edits);
+			else if (setting->rule->type == VALUE_NUMBER)
+				list_plainer_values(statement, i, setting, edits);
+}
+
+/* Where the language has a plainer way to much the same thing. */
+static void list_idioms(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture) {
+		if (statement->keyword == KEYWORD_MODULE && statement_has(statement, "path")) {
+			add(edits, EDIT_UNSET, .statement = i, .name = "path");
+			add(edits, EDIT_SET, .statement = i, .name = "installed",
+			    .joins_previous = true);
+		}
+		if (statement->keyword == KEYWORD_MODULE && statement_has(statement, "compress")) {
+			add(edits, EDIT_UNSET, .statement = i, .name = "compress");
+			add(edits, EDIT_SET, .statement = i, .name = "installed",
+			    .joins_previous = true);
+		}
+		if (text_is(statement_text(statement, "buildids", ""), "mmap"))
+			add(edits, EDIT_SET, .statement = i, .name = "buildids", .text = "all");
+		if (statement->keyword == KEYWORD_PROVIDE &&
+		    is_one_of(statement->words.items[0].text, "cache|debug"))
+			add(edits, EDIT_SET_WORD, .statement = i, .text = "file");
+	}
+}
+
+void list_provisions(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture) {
+		if (statement->keyword != KEYWORD_PROVIDE)
+			continue;
+		add(edits, EDIT_DROP, .statement = i);
+		for (size_t word = 1; word < statement->words.count; word++)
+			add(edits, EDIT_DROP_WORD, .statement = i, .word = word);
+	}
+}
+
+const struct pass shrinking_passes[] = {
+	{ "samples", list_samples, .is_divisible = true },
+	{ "images", list_images, .is_divisible = true },
+	{ "actions", list_actions, .is_divisible = true },
+	{ "sections", list_sections, .is_divisible = true },
+	{ "symbols", list_contents, .is_divisible = true },
+	{ "words", list_words, .is_divisible = true },
+	{ "options", list_options, .is_divisible = true, .edits_options = true },
+	{ "options", list_shared_options, .edits_options = true },
+	{ "sections", list_section_lines, .is_divisible = true },
+	{ "places", list_places, .is_divisible = false },
+	{ "symbols", list_fillers, .is_divisible = false },
+	{ "idioms", list_idioms, .edits_options = true },
+	{ "values", list_values, .is_divisible = false },
+	{ 0 },
+};
+
+struct christening {
+	struct edits *edits;
+	struct name_map seen;
+	unsigned int counts[KEYWORD_COUNT], path_count, module_count;
+};
+
+static const char *plain_name(struct christening *christening, enum keyword keyword,
+			      const struct mention *mention)
+{
+	static const char *const stems[KEYWORD_COUNT] = {
+		[KEYWORD_KERNEL] = "vmlinux", [KEYWORD_MODULE] = "mod",
+		[KEYWORD_PROGRAM] = "prog",   [KEYWORD_LIBRARY] = "lib",
+		[KEYWORD_VDSO] = "vdso",      [KEYWORD_SECTION] = ".text.part",
+		[KEYWORD_FUNC] = "func",      [KEYWORD_ALIAS] = "alias",
+		[KEYWORD_LABEL] = "label",    [KEYWORD_OBJECT] = "object",
+		[KEYWORD_PLT] = "import",     [KEYWORD_REGISTER] = "generated",
+		[KEYWORD_COMPILE] = "jitted", [KEYWORD_COMM] = "task",
+		[KEYWORD_EVENT] = "event",
+	};
+	struct arena *texts = &christening->edits->texts;
+
+	if (mention->kind == NAME_PATH)
+		return keyword == KEYWORD_MODULE
+			       ? NULL
+			       : arena_printf(texts, "/srv/file%u", ++christening->path_count);
+	if (mention->option && mention->kind == NAME_IMAGE)
+		return arena_printf(texts, "demo%u", ++christening->module_count);
+	if (!stems[keyword] || mention->option ||
+	    (keyword == KEYWORD_SECTION && !starts_with(mention->name, ".text.")))
+		return NULL;
+	if (!christening->counts[keyword]++ &&
+	    (keyword == KEYWORD_KERNEL || keyword == KEYWORD_VDSO))
+		return stems[keyword];
+	return arena_printf(texts, "%s%u", stems[keyword], christening->counts[keyword]);
+}
+
+static const char *christen(void *context, const struct statement *statement,
+			    const struct mention *mention)
+{
+	struct christening *christening = context;
+	struct table *seen = &christening->seen.by_kind[mention->kind];
+
+	if (!mention->is_definition || name_is_well_known(mention->name) ||
+	    table_get_text(seen, mention->name))
+		return NULL;
+	const char *name = MUST(arena_strdup(&christening->edits->texts, mention->name));
+	const char *plain = plain_name(christening, statement->keyword, mention);
+
+	MUST(table_put_text(seen, name, christening));
+	if (plain && !text_is(plain, name))
+		add(christening->edits, EDIT_RENAME, .name = name, .text = plain,
+		    .name_kind = mention->kind);
+	return NULL;
+}
+
+static void list_names(const struct fixture *fixture, struct edits *edits)
+{
+	OWNED(scenario_destroy) struct scenario *copy = scenario_copy(fixture->world->scenario);
+	struct christening christening = { .edits = edits };
+
+	scenario_visit_names(copy, christen, &christening);
+	name_map_deinit(&christening.seen);
+}
+
+const struct pass renaming_pass = { "names", list_names, .is_divisible = true };

@@ -1,0 +1,95 @@
+#include "regress/reduce/present.h"
+
+#include "base/tools/alloc.h"
+#include "base/tools/escape.h"
+
+/* A label may be a path or a command line, and a version may name a host or a build. */
+static void print_subject(const struct reduce_options *options, struct buffer *out)
+{
+	const char *version = subject_version(options->subject);
+	const char *number = version + strcspn(version, "0123456789");
+	int length = (int)strspn(number, "0123456789.");
+
+	while (length && number[length - 1] == '.')
+		length--;
+	if (length)
+		buffer_printf(out, "perf %.*s", length, number);
+	else
+		buffer_puts(out, subject_is_builtin(options->subject) ? "builtin" : "the subject");
+}
+
+void present_failure(const struct reduction *reduction, const struct reduce_options *options,
+		     struct buffer *out)
+{
+	const struct judgement *judgement = &reduction->judgement;
+	const struct finding *finding = reduction->finding;
+
+	if (options->test) {
+		buffer_puts(out, "an outside test finds a failure");
+		return;
+	}
+	print_subject(options, out);
+	if (finding)
+		buffer_printf(out, " gives %s where %s is expected", finding->actual,
+			      finding->expected);
+	else /* What it said last comes after a colon, and may hold paths of this machine. */
+		buffer_printf(out, " gets the verdict '%s': %.*s", verdict_name(judgement->verdict),
+			      (int)strcspn(judgement->trouble ?: "", ":"),
+			      judgement->trouble ?: "");
+}
+
+static void add_prose(struct scenario *scenario, size_t *index, enum keyword keyword,
+		      const char *text)
+{
+	statement_add_word(scenario, scenario_insert(scenario, (*index)++, keyword), text);
+}
+
+static void print_story(const struct reduction *reduction, enum authority authority,
+			struct buffer *out)
+{
+	const struct finding *finding = reduction->finding;
+
+	if (authority != AUTHORITY_SCENARIO)
+		buffer_printf(out, "# Cut from a real recording. The expectation comes from %s.\n",
+			      authority == AUTHORITY_USER ? "the reporter (--expect)"
+							  : "builtin, symrig's own resolver");
+	if (finding && finding->evidence)
+		buffer_printf(out, "# Evidence: %s.\n", finding->evidence);
+	if (!reduction->builtin_passes)
+		buffer_puts(out, "# builtin fails this scenario.\n");
+	if (!reduction->is_minimal)
+		buffer_puts(out, "# The reduction was stopped early, so more may go.\n");
+	buffer_putc(out, '\n');
+}
+
+void present_reduction(const struct reduction *reduction, const struct reduce_options *options,
+		       const struct scenario *input, enum authority authority, struct buffer *out)
+{
+	OWNED(scenario_destroy) struct scenario *scenario = scenario_copy(reduction->scenario);
+	SCOPED(buffer_deinit) struct buffer failure = { 0 }, story = { 0 }, remark = { 0 };
+	const char *title = options->anonymizes ? NULL : scenario_word(input, KEYWORD_TITLE);
+	size_t index = 1;
+
+	present_failure(reduction, options, &failure);
+	add_prose(scenario, &index, KEYWORD_TITLE, title ?: buffer_text(&failure));
+	vector_each(statement, &input->statements)
+		if (statement->keyword == KEYWORD_SOURCE && !options->anonymizes)
+			add_prose(scenario, &index, KEYWORD_SOURCE, statement->words.items->text);
+	index += scenario->statements.items[index].keyword == KEYWORD_MACHINE;
+	if (title) {
+		buffer_puts(&story, "# ");
+		escape_text(&story, buffer_text(&failure));
+		buffer_puts(&story, ".\n");
+	}
+	print_story(reduction, authority, &story);
+	scenario->statements.items[index].preamble = buffer_text(&story);
+	vector_each(statement, &scenario->statements)
+		if (reduction->finding && statement->keyword == KEYWORD_SAMPLE &&
+		    statement->line == reduction->finding->line) {
+			buffer_printf(&remark,
+				      "# %s: ", verdict_name(reduction->judgement.verdict));
+			escape_text(&remark, reduction->finding->actual);
+			statement->remark = buffer_text(&remark);
+		}
+	scenario_print(scenario, out);
+}

@@ -1,0 +1,336 @@
+#include "regress/reduce/reduce.h"
+
+#include "base/tools/alloc.h"
+#include "regress/commands/progress.h"
+#include "regress/process/interrupt.h"
+#include "regress/process/parallel.h"
+#include "regress/reduce/anonymize.h"
+#include "regress/reduce/oracle.h"
+#include "regress/reduce/passes.h"
+
+enum {
+	MOST_MISFITS = 4, /* statements that one step may take with it */
+	FEW_STEPS = 32,	  /* after the first round, so few are not worth trying together */
+};
+
+#define NO_WINNER SIZE_MAX
+
+struct reducer {
+	const struct reduce_options *options;
+	struct oracle oracle;
+	struct candidate best;
+	struct progress progress;
+	size_t round, steps_taken;
+};
+
+/* Threads try one chunk of steps after another. The first chunk that works wins. */
+struct race {
+	struct reducer *reducer;
+	const struct pass *pass;
+	struct edits edits;
+	VECTOR(size_t) steps; /* where each starts in the edits, and where the last one ends */
+	size_t first, chunk;
+	struct edits cures; /* see find_cures */
+
+	pthread_mutex_t lock; /* for the rest, and the progress line */
+	size_t winner;
+	struct candidate prize;
+};
+
+static bool must_stop(const struct reducer *reducer)
+{
+	double deadline = reducer->options->deadline;
+
+	return interrupted() || (deadline > 0 && seconds_now() > deadline);
+}
+
+static bool drop_line(struct scenario *scenario, uint32_t line)
+{
+	for (size_t i = 1; i < scenario->statements.count; i++) {
+		enum keyword keyword = scenario->statements.items[i].keyword;
+
+		if (scenario->statements.items[i].line == line && keyword != KEYWORD_RECORD) {
+			edits_apply(&(struct edit){ EDIT_DROP, .statement = i }, 1, scenario);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* What can't stay without a dropped statement goes with it: an rmmod with its insmod, say. */
+static struct symrig_error *attempt(struct reducer *reducer, struct candidate *candidate,
+				    size_t misfits)
+{
+	for (uint32_t misfit; !oracle_admits(&reducer->oracle, candidate, &misfit); misfits--)
+		if (!misfits || !drop_line(candidate->scenario, misfit))
+			return NULL;
+	return oracle_ask(&reducer->oracle, candidate);
+}
+
+static struct symrig_error *try_cure(struct reducer *reducer, const struct scenario *scenario,
+				     const struct edit *cure, bool *is_admitted, bool *still_fails)
+{
+	SCOPED(candidate_deinit) struct candidate cured = { .scenario = scenario_copy(scenario) };
+	uint32_t misfit;
+
+	edits_apply(cure, 1, cured.scenario);
+	*is_admitted = oracle_admits(&reducer->oracle, &cured, &misfit);
+	TRY(*is_admitted ? oracle_ask(&reducer->oracle, &cured) : NULL);
+	*still_fails = cured.judgement;
+	return NULL;
+}
+
+/*
+ * A file that the right answer does not need, and without which the subject finds it, is the cause:
+ * a stale kcore, say. If another option lets the subject fail without it, that is another bug.
+ */
+static struct symrig_error *find_cures(struct race *race)
+{
+	SCOPED(edits_deinit) struct edits provisions = { 0 };
+	const struct candidate *best = &race->reducer->best;
+	bool is_admitted, still_fails;
+
+	list_provisions(best->fixture, &provisions);
+	vector_each(edit, &provisions.list) {
+		if (must_stop(race->reducer))
+			break;
+		TRY(try_cure(race->reducer, best->scenario, edit, &is_admitted, &still_fails));
+		if (is_admitted && !still_fails)
+			vector_add(&race->cures.list, *edit);
+	}
+	return NULL;
+}
+
+static struct symrig_error *check_cures(struct race *race, struct candidate *candidate)
+{
+	bool is_admitted, still_fails = false;
+
+	for (size_t i = 0; i < race->cures.list.count && candidate->judgement; i++) {
+		TRY(try_cure(race->reducer, candidate->scenario, &race->cures.list.items[i],
+			     &is_admitted, &still_fails));
+		if (still_fails)
+			candidate->judgement = NULL;
+	}
+	return NULL;
+}
+
+static bool is_worth_running(struct race *race, size_t number)
+{
+	struct reducer *reducer = race->reducer;
+
+	pthread_mutex_lock(&race->lock);
+	bool is_open = number < race->winner;
+
+	if (is_open && reducer->options->shows_progress)
+		progress_show(&reducer->progress, "reducing %s: %zu lines left, round %zu",
+			      race->pass->name, reducer->best.scenario->statements.count,
+			      reducer->round + 1);
+	pthread_mutex_unlock(&race->lock);
+	return is_open && !must_stop(reducer);
+}
+
+static struct symrig_error *run_chunk(void *context, size_t number)
+{
+	SCOPED(candidate_deinit) struct candidate candidate = { 0 };
+	struct race *race = context;
+
+	if (!is_worth_running(race, number))
+		return NULL;
+	size_t step = race->first + number * race->chunk, start = race->steps.items[step];
+	size_t end = race->steps.items[MIN(step + race->chunk, race->steps.count - 1)];
+	const struct edit *edits = &race->edits.list.items[start];
+
+	candidate.scenario = scenario_copy(race->reducer->best.scenario);
+	edits_apply(edits, end - start, candidate.scenario);
+	TRY(attempt(race->reducer, &candidate, edits->kind == EDIT_DROP ? MOST_MISFITS : 0));
+	TRY(check_cures(race, &candidate));
+	pthread_mutex_lock(&race->lock);
+	if (candidate.judgement && number < race->winner) {
+		struct candidate beaten = race->prize;
+
+		race->prize = candidate;
+		race->winner = number;
+		candidate = beaten;
+	}
+	pthread_mutex_unlock(&race->lock);
+	return NULL;
+}
+
+static void race_deinit(struct race *race)
+{
+	edits_deinit(&race->edits);
+	edits_deinit(&race->cures);
+	vector_deinit(&race->steps);
+	candidate_deinit(&race->prize);
+}
+
+/* Returns how many there are. */
+static size_t list_steps(struct race *race)
+{
+	race->edits.list.count = race->steps.count = 0;
+	race->pass->list(race->reducer->best.fixture, &race->edits);
+	for (size_t i = 0; i <= race->edits.list.count; i++)
+		if (i == race->edits.list.count || !race->edits.list.items[i].joins_previous)
+			vector_add(&race->steps, i);
+	return race->steps.count - 1;
+}
+
+static void adopt(struct reducer *reducer, struct candidate *candidate)
+{
+	candidate_deinit(&reducer->best);
+	reducer->best = *candidate;
+	*candidate = (struct candidate){ 0 };
+	reducer->steps_taken++;
+}
+
+/* Goes through the steps once, in chunks of one size. */
+static struct symrig_error *sweep(struct race *race)
+{
+	struct reducer *reducer = race->reducer;
+
+	for (race->first = 0; race->first < race->steps.count - 1;) {
+		size_t left = race->steps.count - 1 - race->first;
+
+		race->winner = NO_WINNER;
+		TRY(parallel_run((left + race->chunk - 1) / race->chunk, reducer->options->threads,
+				 run_chunk, race));
+		if (race->winner == NO_WINNER)
+			break;
+		adopt(reducer, &race->prize);
+		race->first += race->winner * race->chunk;
+		list_steps(race);
+	}
+	return NULL;
+}
+
+static struct symrig_error *run_pass(struct reducer *reducer, const struct pass *pass)
+{
+	SCOPED(race_deinit)
+	struct race race = { .reducer = reducer, .pass = pass, .lock = PTHREAD_MUTEX_INITIALIZER };
+	size_t count = list_steps(&race);
+	bool goes_in_chunks = pass->is_divisible && (!reducer->round || count > FEW_STEPS);
+
+	if (count && pass->edits_options && !reducer->options->test)
+		TRY(find_cures(&race));
+	for (race.chunk = goes_in_chunks ? count : 1; race.chunk && !must_stop(reducer);) {
+		TRY(sweep(&race));
+		race.chunk = race.chunk > 1 ? (MIN(race.chunk, race.steps.count - 1) + 1) / 2 : 0;
+	}
+	return NULL;
+}
+
+static struct symrig_error *anonymize(struct reducer *reducer, bool *is_anonymous)
+{
+	SCOPED(candidate_deinit) struct candidate candidate = { 0 };
+
+	if (!reducer->options->anonymizes || *is_anonymous)
+		return NULL;
+	candidate.scenario = scenario_copy(reducer->best.scenario);
+	scenario_anonymize(candidate.scenario);
+	TRY(attempt(reducer, &candidate, 0));
+	*is_anonymous = candidate.judgement;
+	if (*is_anonymous)
+		adopt(reducer, &candidate);
+	return NULL;
+}
+
+/* Anonymizing comes first if it can, so that the best so far is always fit to be shown. */
+static struct symrig_error *shrink(struct reducer *reducer, bool *is_anonymous)
+{
+	TRY(anonymize(reducer, is_anonymous));
+	for (size_t before = SIZE_MAX; before != reducer->steps_taken; reducer->round++) {
+		before = reducer->steps_taken;
+		for (const struct pass *pass = shrinking_passes; pass->name; pass++)
+			TRY(run_pass(reducer, pass));
+	}
+	TRY(anonymize(reducer, is_anonymous));
+	reducer->round = 0;
+	return reducer->options->renames || *is_anonymous ? run_pass(reducer, &renaming_pass)
+							  : NULL;
+}
+
+static int by_rule(const void *left, const void *right)
+{
+	return COMPARE(((const struct setting *)left)->rule, ((const struct setting *)right)->rule);
+}
+
+/* With no prose, a line of its own for each statement, and the options in the grammar's order. */
+static struct scenario *bare_copy(const struct scenario *scenario)
+{
+	struct scenario *copy = scenario_copy(scenario);
+	uint32_t line = 0;
+
+	copy->postscript = NULL;
+	for (size_t i = copy->statements.count; i--;) {
+		enum keyword keyword = copy->statements.items[i].keyword;
+
+		if (keyword == KEYWORD_TITLE || keyword == KEYWORD_SOURCE ||
+		    keyword == KEYWORD_CONTROL)
+			scenario_remove(copy, i);
+	}
+	vector_each(statement, &copy->statements) {
+		statement->preamble = statement->remark = NULL;
+		statement->line = line = MAX(statement->line, line + 1);
+		vector_sort(&statement->settings, by_rule);
+	}
+	return copy;
+}
+
+static const char *keep(struct judgement *judgement, const char *text)
+{
+	return text ? MUST(arena_strdup(&judgement->arena, text)) : NULL;
+}
+
+static void copy_judgement(const struct judgement *from, struct judgement *to)
+{
+	to->verdict = from->verdict;
+	to->trouble = keep(to, from->trouble);
+	vector_each(old, &from->findings) {
+		struct finding *new = vector_add(&to->findings, *old);
+
+		new->expected = keep(to, old->expected);
+		new->actual = keep(to, old->actual);
+		new->actual_symbol = keep(to, old->actual_symbol);
+		new->actual_dso = keep(to, old->actual_dso);
+		new->evidence = keep(to, old->evidence);
+	}
+}
+
+static void reducer_deinit(struct reducer *reducer)
+{
+	progress_clear(&reducer->progress);
+	candidate_deinit(&reducer->best);
+	oracle_deinit(&reducer->oracle);
+}
+
+struct symrig_error *reduce_scenario(const struct scenario *scenario,
+				     const struct reduce_options *options,
+				     struct reduction *reduction)
+{
+	SCOPED(reducer_deinit)
+	struct reducer reducer = { .options = options, .best.scenario = bare_copy(scenario) };
+
+	progress_init(&reducer.progress);
+	TRY(oracle_init(&reducer.oracle, options, &reducer.best));
+	OWNED(error_destroy)
+	struct symrig_error *error =
+		reducer.best.judgement ? shrink(&reducer, &reduction->is_anonymous) : NULL;
+
+	if (error && !interrupted())
+		return TAKE(error);
+	if (!options->test)
+		copy_judgement(reducer.best.judgement ?: &reducer.oracle.first,
+			       &reduction->judgement);
+	reduction->finding = oracle_finding(&reducer.oracle, &reducer.best, &reduction->judgement);
+	reduction->scenario = reducer.best.judgement ? scenario_copy(reducer.best.scenario) : NULL;
+	reduction->runs = reducer.oracle.runs;
+	reduction->is_minimal = !must_stop(&reducer);
+	reduction->builtin_passes = reducer.oracle.builtin_passes;
+	return NULL;
+}
+
+void reduction_deinit(struct reduction *reduction)
+{
+	scenario_destroy(reduction->scenario);
+	judgement_deinit(&reduction->judgement);
+}

@@ -1,0 +1,45 @@
+/*
+ * Shrinks a failing scenario until no statement, word or option can go and no value gets plainer.
+ *
+ *	SCOPED(reduction_deinit) struct reduction reduction = { 0 };
+ *	TRY(reduce_scenario(scenario, &(struct reduce_options){ .subject = perf }, &reduction));
+ *
+ * Each step fails as the input does: with the same verdict and fault, on the same sample, which is
+ * still in the same image and has the same expectation. builtin passes each step if it passes the
+ * input. The result does not depend on the number of threads, and threads may reduce side by side.
+ */
+#pragma once
+
+#include "regress/scoring/judge.h"
+
+struct reduce_options {
+	const struct subject *subject;
+	const char *test; /* in place of a subject: a shell command that exits 0 on the failure */
+	uint32_t line;	  /* of the sample to keep failing; 0 for the one that earns the verdict */
+	size_t threads;	  /* 0: one per processor */
+	double deadline;  /* by seconds_now(); 0 for none */
+	bool shows_progress;
+	/* Plain names wherever they will do, so that one cause tends to give one text. */
+	bool renames;
+	/* No name, path or build-id of the input may stay. */
+	bool anonymizes;
+};
+
+/* A zeroed one is empty. */
+struct reduction {
+	/* NULL if the input does not fail. It has no comments, title, source or control. */
+	struct scenario *scenario;
+	/* The subject's, on `scenario`, or on an input that does not fail. Empty for a test. */
+	struct judgement judgement;
+	const struct finding *finding; /* the one that was kept; NULL for a crash, say */
+	size_t runs;		       /* of the subject or the test */
+	bool is_minimal;	       /* neither the deadline nor an interrupt came first */
+	bool is_anonymous;
+	bool builtin_passes;
+};
+
+/* After an interrupt, or at the deadline, it succeeds with the best so far. */
+MUST_USE struct symrig_error *reduce_scenario(const struct scenario *scenario,
+					      const struct reduce_options *options,
+					      struct reduction *reduction);
+void reduction_deinit(struct reduction *reduction);
