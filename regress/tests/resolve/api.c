@@ -88,7 +88,7 @@ START_TEST(a_frame_has_its_raw_name_and_aliases)
 #ifdef HAVE_LIBIBERTY
 	ck_assert_str_eq(frame->symbol, "ns::work");
 #else
-	assert_warned(&run, "without libiberty");
+	assert_warned(&run, "libiberty-dev");
 #endif
 	ck_assert_str_eq(frame->raw_symbol, "_ZN2ns4workEv");
 	ck_assert_str_eq(symrig_frame_alias(frame, 0), "_ZN2ns4workEv");
