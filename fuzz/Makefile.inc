@@ -37,8 +37,8 @@ fuzz/seeds: fuzz/support/make_seeds$(EXEEXT) $(catalogue) $(fuzz_dictionaries)
 
 check_SCRIPTS = $(fuzz_targets) fuzz/seeds
 CLEANFILES += $(fuzz_targets)
-EXTRA_DIST += fuzz/build fuzz/coverage fuzz/dictionaries fuzz/driver fuzz/findings fuzz/oss-fuzz \
-	fuzz/overnight
+EXTRA_DIST += fuzz/build fuzz/coverage fuzz/dictionaries fuzz/driver fuzz/oss-fuzz \
+	fuzz/overnight $(wildcard $(srcdir)/fuzz/findings)
 
 .PHONY: fuzz fuzz-targets clean-fuzz
 fuzz-targets: $(fuzz_targets)
