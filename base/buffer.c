@@ -4,16 +4,34 @@
 
 #include "base/vector.h"
 
+/* A buffer's spare room is marked, so that ASan sees a read past the contents. */
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
+static bool reserve(struct buffer *buffer, size_t size)
+{
+	if (buffer->capacity - buffer->size > size)
+		return true;
+	if (size > SIZE_MAX / 2 ||
+	    !vector_grow(&buffer->data, &buffer->capacity, buffer->size, MAX(size + 1, 128), 1))
+		return false;
+	ASAN_POISON_MEMORY_REGION(buffer->data + buffer->size, buffer->capacity - buffer->size);
+	return true;
+}
+
 char *buffer_extend(struct buffer *buffer, size_t size)
 {
 	if (buffer->failed)
 		return NULL;
-	if (buffer->capacity - buffer->size <= size &&
-	    (size > SIZE_MAX / 2 ||
-	     !vector_grow(&buffer->data, &buffer->capacity, buffer->size, MAX(size + 1, 128), 1))) {
+	if (!reserve(buffer, size)) {
 		buffer->failed = true;
 		return NULL;
 	}
+	ASAN_UNPOISON_MEMORY_REGION(buffer->data + buffer->size, size + 1);
 	buffer->size += size;
 	buffer->data[buffer->size] = '\0';
 	return buffer->data + buffer->size - size;
@@ -76,6 +94,7 @@ void buffer_truncate(struct buffer *buffer, size_t size)
 {
 	if (size >= buffer->size)
 		return;
+	ASAN_POISON_MEMORY_REGION(buffer->data + size + 1, buffer->size - size);
 	buffer->size = size;
 	buffer->data[size] = '\0';
 }
