@@ -23,6 +23,7 @@ bool looks_mangled(const char *name)
  */
 #define LONGEST_MANGLED 4096
 #define LONGEST_DEMANGLED 65536
+#define MOST_UNCHECKED_REFERENCES 20
 
 typedef int demangler(const char *name, int options, demangle_callbackref put, void *sink);
 
@@ -97,6 +98,16 @@ static bool has_huge_binder(const char *name)
 	return changed && run(rust_demangle_callback, probe, NULL) != DEMANGLED;
 }
 
+/* "S_", "S0_" and so on. */
+static size_t count_references(const char *name)
+{
+	size_t count = 0;
+
+	for (const char *at = name; (at = strchr(at, 'S')); at++)
+		count += at[strspn(at, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
+	return count;
+}
+
 /* A C++ pack expansion searches its whole operand. A qualifier or a sign prints it instead. */
 static bool has_huge_pack(const char *name)
 {
@@ -109,7 +120,14 @@ static bool has_huge_pack(const char *name)
 		for (char *at = probe; (at = strstr(at, swaps[i][0])); changed = true)
 			memcpy(at, swaps[i][1], 2);
 	}
-	return changed && run(cplus_demangle_v3_callback, probe, NULL) == TOO_LONG;
+	if (!changed)
+		return false;
+
+	enum outcome outcome = run(cplus_demangle_v3_callback, probe, NULL);
+
+	/* An empty pack ends the probe early. Then it is known only that a reference may double. */
+	return outcome == TOO_LONG ||
+	       (outcome == MALFORMED && count_references(name) > MOST_UNCHECKED_REFERENCES);
 }
 
 static bool append_demangled(const char *name, struct buffer *out)
