@@ -8,10 +8,20 @@
 #include "base/tools/alloc.h"
 #include "regress/scoring/trial.h"
 
+static bool covers(const struct listing *listing, uint64_t address)
+{
+	return address >= listing->start && address < listing->stop;
+}
+
 static bool shows(const struct listing *listing, const struct true_frame *frame)
 {
-	if (!frame->code_size || !listing->code_size)
-		return false;
+	/* No file holds generated code, so a request for it that shows nothing misleads nobody. */
+	if (!listing->code_size)
+		return frame->name_count && !frame->image && covers(listing, frame->offset);
+	/* The truth has no bytes for a PLT stub, so that goes by its address. */
+	if (!frame->code_size)
+		return frame->has_addr && frame->has_offset &&
+		       listing->start == frame->addr - frame->offset;
 	if (!frame->has_offset)
 		return memmem(listing->code, listing->code_size, frame->code, frame->code_size);
 	return frame->offset < listing->code_size &&
@@ -33,11 +43,6 @@ static bool is_due(const struct trial *trial, const struct true_frame *frame)
 			return true;
 	}
 	return false;
-}
-
-static bool covers(const struct listing *listing, uint64_t address)
-{
-	return address >= listing->start && address < listing->stop;
 }
 
 /* A request that shows no sample's code: one at the frame's address, or with NULL any. */
@@ -106,7 +111,7 @@ static const struct true_sample *last_sample_in(const struct trial *trial,
 	const struct true_sample *last = NULL;
 
 	vector_each(sample, &trial->truth->samples)
-		if (covers(listing, sample->frames->ip))
+		if (covers(listing, sample->frames->ip) || covers(listing, sample->frames->addr))
 			last = sample;
 	return last;
 }

@@ -17,10 +17,15 @@ enum {
 	LONGEST_LISTING = 16 << 20
 };
 
-/* The file is the last argument. perf takes silence for a failure, so it prints an instruction. */
+/*
+ * The file is the last argument. perf takes silence for a failure, so it prints an instruction,
+ * with its bytes unless those were declined: on powerpc, perf needs them.
+ */
 static const char stand_in[] =
+	"bytes='60 00 00 00\t'\n"
 	"for word; do\n"
 	"	case $word in\n"
+	"	--no-show-raw*) bytes= ;;\n"
 	"	--start-address=*) start=${word#*=} ;;\n"
 	"	--stop-address=*) stop=${word#*=} ;;\n"
 	"	esac\n"
@@ -28,7 +33,7 @@ static const char stand_in[] =
 	"[ -n \"$start\" ] || exit 0\n"
 	"cp -- \"$word\" objdump.$$\n"
 	"printf '%x %s %s %s\\0' $$ \"$start\" \"$stop\" \"$word\" >>" REQUESTS "\n"
-	"printf '%s:\\tnop\\n' \"${start#0x}\"\n";
+	"printf '%s:\\t%snop\\n' \"${start#0x}\" \"$bytes\"\n";
 
 static void elf_close(Elf *elf)
 {

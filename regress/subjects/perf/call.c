@@ -187,7 +187,8 @@ void call_conclude(const struct child_result *result, bool has_answers, struct a
 {
 	/* Some perfs say these, and then exit as if all was well. */
 	static const char *const refusals[] = { "incompatible file format",
-						"failed to process type", "ecompress" };
+						"failed to process type", "unknown events",
+						"ecompress" };
 	bool has_failed = result->code != 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(refusals) && !has_answers; i++)

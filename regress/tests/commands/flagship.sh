@@ -26,6 +26,7 @@ for version in 5.10 6.1 6.12 newest; do
 	done
 	same "$(verdicts relocated-kernel-vmlinux module-reloaded-no-kcore module-reloaded-kcore \
 		-s "$perf" --view annotate)" 'pass pass wrong'
+	exits 0 "$SYMRIG" run plt label-inside-function opd-none bpf-program -s "$perf" --view annotate
 	same "$(SYMRIG_BWRAP=/no/bwrap verdicts "${failing[@]}" -s "$perf")" "$column"
 	exits 0 "$SYMRIG" run "${failing[@]}" -s "$perf" --vary --baseline "$("$SRCDIR/ci/find-baseline" "$perf")"
 
