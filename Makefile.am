@@ -30,3 +30,10 @@ include fixtures/Makefile.inc
 include regress/Makefile.inc
 include regress/tests/Makefile.inc
 include fuzz/Makefile.inc
+
+.PHONY: coverage
+coverage:
+	MAKEFLAGS= '$(srcdir)/ci/coverage' build-coverage
+
+distclean-local:
+	rm -rf build-coverage
