@@ -7,7 +7,8 @@ static const char *demangle_anew(struct resolver *resolver, const char *raw)
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
 
 #ifndef HAVE_LIBIBERTY
-	resolver_warn(resolver, "C++ and Rust names stay mangled: install libiberty-dev and build again");
+	resolver_warn(resolver,
+		      "C++ and Rust names stay mangled: install libiberty-dev and build again");
 #endif
 	if (demangle(raw, &text) && resolver_allocated(resolver, !text.failed))
 		return resolver_printf(resolver, "%s", buffer_text(&text));

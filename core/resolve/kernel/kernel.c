@@ -130,7 +130,11 @@ static struct binding *bind(struct resolver *resolver)
 	if (!bound && binding.refusal == SYMRIG_NO_FILE)
 		resolver_warn(
 			resolver,
-			"found no symbols of the recorded kernel: supply its kallsyms or vmlinux");
+			"found no symbols of the recorded kernel: supply its kallsyms or vmlinux%s",
+			binding.id || resolver->symfs
+				? ""
+				: " (with no build-id recorded, this machine's /proc/kallsyms is "
+				  "used only if asked for)");
 	return binding_finish(resolver, &binding);
 }
 

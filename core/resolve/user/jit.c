@@ -4,6 +4,7 @@
 
 #include "core/resolve/kernel/kernel.h"
 #include "core/resolve/names.h"
+#include "core/resolve/sources/build_id.h"
 #include "core/resolve/sources/machine.h"
 
 struct birth {
@@ -45,15 +46,21 @@ static uint64_t time_of_leaving(const struct birth *birth, int32_t ancestor)
 	return birth ? birth->time : UINT64_MAX;
 }
 
-static bool is_at_hand(struct resolver *resolver, const struct mapping *file)
+/* With --buildid-mmap there is no inode. A build-id is on many machines, so the name must fit too.
+ */
+static bool has_program(struct resolver *resolver, const struct mapping *program,
+			enum likeness hostname)
 {
-	struct file_info info;
+	if (!program)
+		return false;
+	const struct recorded_id *id = build_id_if_any(&program->build_id);
+	const struct source *file = source_load(resolver, SYMRIG_SOURCE_ELF,
+						resolver_place(resolver, "%s", program->path));
 
-	return file && file->identity.inode &&
-	       place_stat(resolver, (struct place){ .path = file->path }, &info) &&
-	       info.identity.inode == file->identity.inode &&
-	       info.identity.major == file->identity.major &&
-	       info.identity.minor == file->identity.minor;
+	if (file->failure)
+		return false;
+	return id ? hostname == LIKENESS_SAME && source_has_build_id(file, id)
+		  : source_has_identity(file, &program->identity);
 }
 
 /* Why this machine's /tmp can be believed, or NULL. */
@@ -62,13 +69,14 @@ static const char *reason_to_trust(struct resolver *resolver, const struct jit_p
 	if (resolver->symfs)
 		return "--symfs vouches for it";
 	enum likeness kernel = machine_runs_kernel(resolver, kernel_recorded_id(resolver));
+	enum likeness hostname = machine_has_hostname(resolver);
 
-	if (kernel == LIKENESS_DIFFERENT || machine_has_hostname(resolver) == LIKENESS_DIFFERENT)
+	if (kernel == LIKENESS_DIFFERENT || hostname == LIKENESS_DIFFERENT)
 		return NULL;
 	if (kernel == LIKENESS_SAME)
 		return "this machine runs the recorded kernel";
-	if (is_at_hand(resolver, process->program))
-		return "this machine has the process's program at the recorded inode";
+	if (has_program(resolver, process->program, hostname))
+		return "this machine has the very program that the process ran";
 	return NULL;
 }
 
@@ -127,9 +135,12 @@ static const struct jit_process *find_process(struct resolver *resolver, int32_t
 		.next = table_get(&resolver->jit_processes, (uint32_t)pid),
 	};
 
+	/* An earlier owner of the pid does not come back. */
+	if (wanted.next && wanted.next->birth != wanted.birth)
+		wanted.next = NULL;
 	for (process = wanted.next; process; process = process->next)
-		if (process->birth == wanted.birth && process->program == wanted.program &&
-		    process->marker == wanted.marker && process->mapped_by == wanted.mapped_by)
+		if (process->program == wanted.program && process->marker == wanted.marker &&
+		    process->mapped_by == wanted.mapped_by)
 			return process;
 	process = resolver_alloc(resolver, sizeof(*process));
 	if (!process)

@@ -12,7 +12,8 @@
 	"boot vmlinux\nrecord " options                                          \
 	"\nexec app pid=9 inode=77\nanon\ncompile hot\n  sample hot\n"
 
-/* The device that scenarios record. */
+/* The host and the device that scenarios record. */
+#define HOSTNAME "symrig"
 #define MAJOR 8
 #define MINOR 1
 
@@ -161,6 +162,20 @@ START_TEST(this_machines_perf_map_needs_evidence)
 }
 END_TEST
 
+START_TEST(a_programs_build_id_is_evidence_only_under_the_recorded_host_name)
+{
+	RESOLVING(run, JITTED("buildids=mmap") "provide perf-map\nprovide file app\n");
+
+	put_on_reading_machine(&run, "/tmp/perf-9.map");
+	put_on_reading_machine(&run, "/bin/app");
+	assert_answers(&run, "untrusted");
+	resolving_add(&run, "/proc/sys/kernel/hostname", HOSTNAME "\n");
+	assert_answers(&run, "hot:unverified");
+	resolving_add(&run, "/bin/app", "another program");
+	assert_answers(&run, "untrusted");
+}
+END_TEST
+
 START_TEST(a_jitdump_is_followed_over_time_and_across_a_fork)
 {
 	RESOLVING(run, JITTED("") "fork 10 pid=9\ncompile newer at=hot pid=9\n"
@@ -177,4 +192,6 @@ TEST_SUITE("resolve/user", the_build_id_decides, without_a_build_id_the_symfs_or
 	   a_damaged_file_is_a_status_and_one_warning,
 	   a_debug_file_serves_alone_only_where_it_can_be_placed,
 	   a_debug_file_of_another_build_is_refused, a_32_bit_process_does_not_get_the_64_bit_vdso,
-	   this_machines_perf_map_needs_evidence, a_jitdump_is_followed_over_time_and_across_a_fork)
+	   this_machines_perf_map_needs_evidence,
+	   a_programs_build_id_is_evidence_only_under_the_recorded_host_name,
+	   a_jitdump_is_followed_over_time_and_across_a_fork)
