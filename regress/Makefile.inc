@@ -66,3 +66,12 @@ libregress_la_SOURCES += regress/reduce/names.c regress/reduce/names.h
 libregress_la_SOURCES += regress/reduce/anonymize.c regress/reduce/anonymize.h
 libregress_la_SOURCES += regress/reduce/outside_test.c regress/reduce/outside_test.h
 libregress_la_SOURCES += regress/reduce/present.c regress/reduce/present.h
+
+# MUTANTS selects some by name or family. MUTANT_CHECK and MUTANT_JOBS reach the script as they are.
+EXTRA_DIST += regress/mutants
+.PHONY: check-mutants
+check-mutants: export MUTANT_COMPILE = $(COMPILE)
+check-mutants: export MUTANT_LINK = $(LIBTOOL) --quiet --tag=CC --mode=link $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)
+check-mutants: export MUTANT_INPUTS = $(symrig_OBJECTS) $(symrig_LDADD) $(LIBS)
+check-mutants: symrig$(EXEEXT)
+	@$(srcdir)/regress/mutants/run $(MUTANTS)

@@ -48,6 +48,7 @@ scripts += regress/tests/commands/exports.sh
 scripts += regress/tests/commands/resolve-public.sh
 scripts += regress/tests/commands/resolve-live.sh
 scripts += regress/tests/perf.sh
+scripts += regress/tests/mutants.sh
 scripts += regress/tests/commands/baselines.sh
 scripts += regress/tests/commands/diff.sh
 scripts += regress/tests/commands/driving-perf.sh
