@@ -38,7 +38,7 @@ fuzz/seeds: fuzz/support/make_seeds$(EXEEXT) $(catalogue) $(fuzz_dictionaries)
 check_SCRIPTS = $(fuzz_targets) fuzz/seeds
 CLEANFILES += $(fuzz_targets)
 EXTRA_DIST += fuzz/build fuzz/coverage fuzz/dictionaries fuzz/driver fuzz/oss-fuzz \
-	fuzz/overnight $(wildcard $(srcdir)/fuzz/findings)
+	fuzz/overnight fuzz/findings
 
 .PHONY: fuzz fuzz-targets clean-fuzz
 fuzz-targets: $(fuzz_targets)

@@ -72,9 +72,14 @@ PRINTF_LIKE(2, 0)
 const char *resolver_vprintf(struct resolver *resolver, const char *format, va_list arguments);
 /* The message of an error, which this destroys. */
 const char *resolver_message(struct resolver *resolver, struct symrig_error *error);
-/* Passes on the result of a call that allocates. */
-bool resolver_allocated(struct resolver *resolver, bool succeeded);
 /* Says it once. */
 PRINTF_LIKE(2, 3) void resolver_warn(struct resolver *resolver, const char *format, ...);
 /* A path of the recording machine: in the symfs if there is one. */
 PRINTF_LIKE(2, 3) struct place resolver_place(struct resolver *resolver, const char *format, ...);
+
+/* Passes on the result of a call that allocates. */
+static inline bool resolver_allocated(struct resolver *resolver, bool succeeded)
+{
+	resolver->out_of_memory |= !succeeded;
+	return succeeded;
+}

@@ -3,12 +3,6 @@
 
 #include "core/resolve/resolver.h"
 
-bool resolver_allocated(struct resolver *resolver, bool succeeded)
-{
-	resolver->out_of_memory |= !succeeded;
-	return succeeded;
-}
-
 void *resolver_alloc(struct resolver *resolver, size_t size)
 {
 	void *memory = arena_alloc(&resolver->arena, size);
