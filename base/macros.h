@@ -9,6 +9,11 @@
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
+/* A fresh name for a macro's variable, so that uses of the macro can nest. */
+#define UNIQUE(stem) PASTE(stem, __COUNTER__)
+#define PASTE(a, b) PASTE_NOW(a, b)
+#define PASTE_NOW(a, b) a##b
+
 /* These three evaluate their arguments twice. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

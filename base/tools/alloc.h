@@ -7,12 +7,13 @@
 _Noreturn void die_of_no_memory(void);
 
 /* The result of an allocating call, unless that is NULL or false. */
-#define MUST(call)                               \
-	({                                       \
-		__auto_type allocated_ = (call); \
-		if (!allocated_)                 \
-			die_of_no_memory();      \
-		allocated_;                      \
+#define MUST(call) MUST_AS(UNIQUE(allocated), call)
+#define MUST_AS(name, call)                 \
+	({                                  \
+		__auto_type name = (call);  \
+		if (!name)                  \
+			die_of_no_memory(); \
+		name;                       \
 	})
 
 /* Appends a value, and returns a pointer to the new item. */
