@@ -66,8 +66,8 @@ static bool starts_at_mapping(const struct module_search *search,
 	const struct mapping *mapping = search->mapping;
 	uint64_t end = align_up(mapping->start + 1, SMALLEST_PAGE);
 
-	if (has_code_after_base(search))
-		end = mapping->start % SMALLEST_PAGE ? mapping->start + 1 : mapping->end;
+	if (has_code_after_base(search) && mapping->start % SMALLEST_PAGE)
+		end = mapping->start + 1;
 	return lines->text_start >= mapping->start && lines->text_start < end;
 }
 
