@@ -1,4 +1,18 @@
 libhunt_la_SOURCES =
+libhunt_la_SOURCES += fuzz/draw/actions.c
+libhunt_la_SOURCES += fuzz/draw/contents.c
+libhunt_la_SOURCES += fuzz/draw/dice.h
+libhunt_la_SOURCES += fuzz/draw/draft.h
+libhunt_la_SOURCES += fuzz/draw/draw.c fuzz/draw/draw.h
+libhunt_la_SOURCES += fuzz/draw/images.c
+libhunt_la_SOURCES += fuzz/draw/provisions.c
+libhunt_la_SOURCES += fuzz/draw/samples.c
+libhunt_la_SOURCES += fuzz/hunt/causes.c fuzz/hunt/causes.h
+libhunt_la_SOURCES += fuzz/hunt/command.c
+libhunt_la_SOURCES += fuzz/hunt/failure.c fuzz/hunt/failure.h
+libhunt_la_SOURCES += fuzz/hunt/hunt.c fuzz/hunt/hunt.h
+libhunt_la_SOURCES += fuzz/hunt/known.c fuzz/hunt/known.h
+libhunt_la_SOURCES += fuzz/hunt/signature.c fuzz/hunt/signature.h
 
 # To add a fuzz target, add its file here.
 EXTRA_libfuzz_la_SOURCES =
@@ -8,6 +22,7 @@ EXTRA_libfuzz_la_SOURCES += fuzz/targets/elf.c
 EXTRA_libfuzz_la_SOURCES += fuzz/targets/jit.c
 EXTRA_libfuzz_la_SOURCES += fuzz/targets/kallsyms.c
 EXTRA_libfuzz_la_SOURCES += fuzz/targets/kcore.c
+EXTRA_libfuzz_la_SOURCES += fuzz/targets/names.c
 EXTRA_libfuzz_la_SOURCES += fuzz/targets/perf_data.c
 EXTRA_libfuzz_la_SOURCES += fuzz/targets/scenario.c
 fuzz_targets = $(EXTRA_libfuzz_la_SOURCES:.c=)

@@ -1,0 +1,164 @@
+#include "fuzz/hunt/hunt.h"
+
+#include <inttypes.h>
+
+#include "base/tools/alloc.h"
+#include "fuzz/draw/draw.h"
+#include "regress/commands/progress.h"
+#include "regress/process/interrupt.h"
+#include "regress/process/parallel.h"
+
+enum {
+	BUILTIN_BATCH = 1024,
+	PROGRAM_BATCH = 16, /* for each thread */
+	GRACE_SECONDS = 10, /* for the reduction that is under way at the deadline */
+	FIRST_RECHECK = 8,
+};
+
+struct trial {
+	bool is_done;
+	struct examination examination;
+};
+
+struct batch {
+	const struct hunt_plan *plan;
+	uint64_t first;
+	struct trial *trials;
+};
+
+static char *origin_of(uint64_t seed, uint64_t number)
+{
+	return must_printf("symrig hunt --seed %" PRIu64 " --show %" PRIu64, seed, number);
+}
+
+struct symrig_error *hunt_draw(uint64_t seed, uint64_t number, struct scenario **scenario)
+{
+	struct dice dice = dice_from_seed(seed, number);
+	AUTO_FREE char *origin = origin_of(seed, number);
+
+	return draw_scenario(&dice, origin, scenario);
+}
+
+static uint64_t number_of(const struct hunt_plan *plan, uint64_t turn)
+{
+	return turn * plan->shards + plan->shard;
+}
+
+static bool is_over(const struct hunt_plan *plan)
+{
+	return interrupted() || (plan->deadline > 0 && seconds_now() >= plan->deadline);
+}
+
+static struct symrig_error *try_one(void *context, size_t index)
+{
+	const struct batch *batch = context;
+	OWNED(scenario_destroy) struct scenario *scenario = NULL;
+
+	if (is_over(batch->plan))
+		return NULL;
+	TRY(hunt_draw(batch->plan->seed, number_of(batch->plan, batch->first + index), &scenario));
+	TRY(examine(batch->plan->subject, scenario, &batch->trials[index].examination));
+	batch->trials[index].is_done = true;
+	return NULL;
+}
+
+/* A cause may hide another with more ingredients, so its hits are reduced again, ever more seldom.
+ */
+static bool is_due_for_recheck(const struct cause *cause)
+{
+	return cause->hits >= FIRST_RECHECK && __builtin_popcountll(cause->hits) == 1;
+}
+
+static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
+					 const struct failure *failure)
+{
+	const struct hunt_plan *plan = &hunt->plan;
+	struct cause *presumed = causes_find(&hunt->causes, &failure->signature), *cause;
+	struct reduce_options options = { .subject = plan->subject,
+					  .line = failure->line,
+					  .threads = plan->threads,
+					  .deadline = plan->deadline > 0
+							      ? plan->deadline + GRACE_SECONDS
+							      : 0,
+					  .renames = true };
+	OWNED(scenario_destroy) struct scenario *scenario = NULL;
+	SCOPED(specimen_deinit) struct specimen specimen = { 0 };
+	const char *known_as = NULL;
+
+	if (presumed) {
+		presumed->hits++;
+		if (!is_due_for_recheck(presumed))
+			return NULL;
+	}
+	/* Once time is up, only a hunt that has nothing to show goes on reducing. */
+	if (is_over(plan) && hunt->causes.list.count)
+		return NULL;
+	TRY(hunt_draw(plan->seed, number, &scenario));
+	TRY(specimen_init(&specimen, scenario, &options));
+	if (!specimen.reduction.scenario) {
+		hunt->fickle++;
+		return NULL;
+	}
+	cause = causes_find(&hunt->causes, &specimen.signature);
+	if (cause) {
+		cause->hits += !presumed;
+		return NULL;
+	}
+	if (plan->uses_catalogue && !interrupted())
+		TRY(known_failures_find(&hunt->known, &options, &specimen.signature, &known_as));
+	return causes_add(&hunt->causes, &specimen, scenario->path, known_as);
+}
+
+static struct symrig_error *sort_batch(struct hunt *hunt, const struct batch *batch, size_t size,
+				       struct progress *progress)
+{
+	for (size_t i = 0; i < size && batch->trials[i].is_done; i++) {
+		const struct examination *examination = &batch->trials[i].examination;
+
+		hunt->drawn++;
+		hunt->verdicts[examination->verdict]++;
+		progress_show(progress, "hunt: %" PRIu64 " scenarios, %zu causes, %.0f s",
+			      hunt->drawn, hunt->causes.list.count,
+			      seconds_now() - progress->started);
+		vector_each(failure, &examination->failures)
+			TRY(sort_failure(hunt, number_of(batch->plan, batch->first + i), failure));
+	}
+	return NULL;
+}
+
+static struct symrig_error *run_batch(struct hunt *hunt, size_t size, struct progress *progress)
+{
+	AUTO_FREE struct trial *trials = must_calloc(size, sizeof(*trials));
+	struct batch batch = { &hunt->plan, hunt->drawn, trials };
+	struct symrig_error *error = parallel_run(size, hunt->plan.threads, try_one, &batch)
+					     ?: sort_batch(hunt, &batch, size, progress);
+
+	for (size_t i = 0; i < size; i++)
+		examination_deinit(&trials[i].examination);
+	return error;
+}
+
+struct symrig_error *hunt_run(struct hunt *hunt)
+{
+	const struct hunt_plan *plan = &hunt->plan;
+	size_t size =
+		subject_is_builtin(plan->subject) ? BUILTIN_BATCH : PROGRAM_BATCH * plan->threads;
+	struct symrig_error *error = causes_open(&hunt->causes, plan->subject);
+	SCOPED(progress_clear) struct progress progress;
+
+	progress_init(&progress);
+	while (!error && !is_over(plan) && (!plan->count || hunt->drawn < plan->count))
+		error = run_batch(hunt,
+				  plan->count ? (size_t)MIN(size, plan->count - hunt->drawn) : size,
+				  &progress);
+	if (!error || !interrupted())
+		return error;
+	error_destroy(error);
+	return NULL;
+}
+
+void hunt_deinit(struct hunt *hunt)
+{
+	causes_deinit(&hunt->causes);
+	known_failures_deinit(&hunt->known);
+}

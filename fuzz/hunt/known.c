@@ -1,0 +1,80 @@
+#include "fuzz/hunt/known.h"
+
+#include "base/tools/alloc.h"
+#include "regress/process/parallel.h"
+
+struct known_scenario {
+	struct scenario *scenario;
+	struct examination examination;
+	bool is_reduced;
+};
+
+struct survey {
+	struct known_failures *known;
+	const struct subject *subject;
+};
+
+static struct symrig_error *examine_entry(void *context, size_t number)
+{
+	const struct survey *survey = context;
+	struct known_scenario *entry = &survey->known->scenarios[number];
+
+	TRY(scenario_load(survey->known->catalogue.entries.items[number].path, &entry->scenario));
+	return examine(survey->subject, entry->scenario, &entry->examination);
+}
+
+/* A scenario written for people has more in it than its failure needs. */
+static struct symrig_error *reduce_failures(struct known_scenario *entry,
+					    struct reduce_options options)
+{
+	entry->is_reduced = true;
+	vector_each(failure, &entry->examination.failures) {
+		SCOPED(specimen_deinit) struct specimen specimen = { 0 };
+
+		options.line = failure->line;
+		TRY(specimen_init(&specimen, entry->scenario, &options));
+		if (!specimen.reduction.scenario)
+			continue;
+		signature_deinit(&failure->signature);
+		failure->signature = specimen.signature;
+		specimen.signature = (struct signature){ 0 };
+	}
+	return NULL;
+}
+
+struct symrig_error *known_failures_find(struct known_failures *known,
+					 const struct reduce_options *options,
+					 const struct signature *signature, const char **name)
+{
+	if (!known->scenarios) {
+		TRY(catalogue_add_shipped(&known->catalogue));
+		known->scenarios =
+			must_calloc(known->catalogue.entries.count, sizeof(*known->scenarios));
+		TRY(parallel_run(known->catalogue.entries.count, options->threads, examine_entry,
+				 &(struct survey){ known, options->subject }));
+	}
+	for (size_t i = 0; i < known->catalogue.entries.count; i++) {
+		struct known_scenario *entry = &known->scenarios[i];
+
+		vector_each(failure, &entry->examination.failures) {
+			if (!entry->is_reduced &&
+			    text_is(failure->signature.symptom, signature->symptom))
+				TRY(reduce_failures(entry, *options));
+			*name = known->catalogue.entries.items[i].name;
+			if (signature_explains(&failure->signature, signature))
+				return NULL;
+		}
+	}
+	*name = NULL;
+	return NULL;
+}
+
+void known_failures_deinit(struct known_failures *known)
+{
+	for (size_t i = 0; known->scenarios && i < known->catalogue.entries.count; i++) {
+		scenario_destroy(known->scenarios[i].scenario);
+		examination_deinit(&known->scenarios[i].examination);
+	}
+	free(known->scenarios);
+	catalogue_deinit(&known->catalogue);
+}

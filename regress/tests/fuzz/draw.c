@@ -1,0 +1,82 @@
+#include "fuzz/draw/draw.h"
+
+#include <stdio.h>
+
+#include "base/table.h"
+#include "base/tools/alloc.h"
+#include "regress/scoring/judge.h"
+#include "regress/tests/support/suite.h"
+
+enum {
+	DRAWS = 1500
+};
+
+static void assert_passed(const struct subject *builtin, struct dice dice)
+{
+	OWNED(scenario_destroy) struct scenario *scenario = NULL;
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+
+	assert_ok(draw_scenario(&dice, "drawn.scn", &scenario));
+	OWNED(error_destroy)
+	struct symrig_error *error = judge_scenario(builtin, scenario, &judgement);
+
+	if (error ? error->kind == ERROR_UNSUPPORTED
+		  : !verdict_is_failure(judgement.verdict) ||
+			    judgement.verdict == VERDICT_UNSUPPORTED)
+		return;
+	scenario_print(scenario, &text);
+	fputs(text.data, stderr);
+	ck_abort_msg("%s", error ? error->message : verdict_name(judgement.verdict));
+}
+
+START_TEST(every_draw_is_valid_and_builtin_passes_it)
+{
+	OWNED(subject_destroy) struct subject *builtin = NULL;
+	struct random random = { 1 };
+	uint8_t bytes[400];
+
+	assert_ok(subject_create("builtin", NULL, &builtin));
+	for (uint64_t number = 0; number < DRAWS; number++)
+		assert_passed(builtin, dice_from_seed(1, number));
+	for (size_t size = 0; size <= sizeof(bytes); size++) {
+		for (size_t i = 0; i < size; i++)
+			bytes[i] = (uint8_t)random_next(&random);
+		assert_passed(builtin, dice_from_bytes(bytes, size));
+	}
+}
+END_TEST
+
+START_TEST(the_draws_use_every_statement_that_a_machine_can_cause)
+{
+	bool is_used[KEYWORD_COUNT] = { false };
+
+	for (uint64_t number = 0; number < DRAWS; number++) {
+		OWNED(scenario_destroy) struct scenario *scenario = NULL;
+		struct dice dice = dice_from_seed(2, number);
+
+		assert_ok(draw_scenario(&dice, "drawn.scn", &scenario));
+		vector_each(statement, &scenario->statements)
+			is_used[statement->keyword] = true;
+	}
+	for (enum keyword keyword = KEYWORD_MACHINE; keyword < KEYWORD_COUNT; keyword++)
+		ck_assert_msg(is_used[keyword] != starts_with(grammar[keyword].name, "raw-"), "%s",
+			      grammar[keyword].name);
+}
+END_TEST
+
+/* Shards run on many machines. Change the number only with the draws themselves. */
+START_TEST(a_seed_draws_the_same_with_any_compiler)
+{
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+
+	for (uint64_t number = 0; number < DRAWS; number++)
+		draw_text(&(struct dice){ dice_from_seed(3, number).random, false, NULL, 0 },
+			  &text);
+	ck_assert_uint_eq(hash_bytes(text.data, text.size) >> 32, 2663280732);
+}
+END_TEST
+
+TEST_SUITE("draw", every_draw_is_valid_and_builtin_passes_it,
+	   the_draws_use_every_statement_that_a_machine_can_cause,
+	   a_seed_draws_the_same_with_any_compiler)
