@@ -47,6 +47,7 @@ libcore_la_SOURCES += core/symbols/kcore.c core/symbols/kcore.h
 libcore_la_SOURCES += core/symbols/modules.c core/symbols/modules.h
 libcore_la_SOURCES += core/symbols/perf_map.c core/symbols/perf_map.h
 libcore_la_SOURCES += core/symbols/table.c core/symbols/table.h
+libcore_la_SOURCES += core/symbols/pieces.c core/symbols/pieces.h
 libcore_la_SOURCES += core/api/basics.c core/api/recording.c
 libcore_la_SOURCES += core/resolve/binding.c core/resolve/binding.h
 libcore_la_SOURCES += core/resolve/explain/advice.c

@@ -89,6 +89,8 @@ struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
 		TRY(resolver_apply(&recording->resolver, record));
 	} while (record->kind != RECORD_SAMPLE);
 
+	if (record->sample.frame_count > 1)
+		resolver_prefetch(&recording->resolver, record);
 	recording->record = record;
 	recording->sample = (struct symrig_sample){
 		.number = recording->samples_seen++,

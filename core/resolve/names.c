@@ -32,6 +32,8 @@ const char *names_readable(struct resolver *resolver, const char *raw)
 const char *names_of_symbol(struct resolver *resolver, const struct symbol_table *table,
 			    const struct symbol *symbol)
 {
+	if (!symbol->is_mangled || !resolver->demangles)
+		return symbol->name;
 	struct symbol_run all = symbol_table_all(table);
 	const char **names = table_get(&resolver->names, (uintptr_t)table);
 

@@ -180,6 +180,24 @@ static enum symrig_space space_of(enum cpu_mode mode)
 	return SYMRIG_SPACE_GUEST;
 }
 
+void resolver_prefetch(struct resolver *resolver, const struct record *sample)
+{
+	const struct mapping *mapping = NULL;
+
+	for (size_t depth = 0; depth < sample->sample.frame_count; depth++) {
+		const struct sample_frame *frame = &sample->sample.frames[depth];
+		uint64_t address;
+
+		if (!mapping || frame->ip < mapping->start || frame->ip >= mapping->end)
+			mapping = timeline_find(resolver->timeline, sample, frame, frame->ip);
+		const struct binding *binding =
+			mapping && mapping->kind != MAPPING_KSYMBOL ? mapping->state : NULL;
+
+		if (binding && binding->symbols && place_address(binding, frame->ip, &address))
+			symbol_table_prefetch(binding->symbols, address);
+	}
+}
+
 void resolver_answer(struct resolver *resolver, const struct record *sample,
 		     const struct sample_frame *frame, struct answer *answer)
 {

@@ -83,3 +83,5 @@ static inline bool resolver_allocated(struct resolver *resolver, bool succeeded)
 	resolver->out_of_memory |= !succeeded;
 	return succeeded;
 }
+/* Lets the cache misses of all of a sample's frames overlap. It loads no source. */
+void resolver_prefetch(struct resolver *resolver, const struct record *sample);

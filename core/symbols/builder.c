@@ -1,5 +1,7 @@
 #include "core/symbols/builder.h"
 
+#include "core/symbols/demangle.h"
+
 #define MAX_SYMBOLS (1u << 26)
 
 void symbol_builder_deinit(struct symbol_builder *builder)
@@ -12,6 +14,7 @@ struct symrig_error *symbol_builder_add(struct symbol_builder *builder, struct s
 {
 	if (builder->symbols.count == MAX_SYMBOLS)
 		return error_create(ERROR_LIMIT, "more than %u symbols", MAX_SYMBOLS);
+	symbol.is_mangled = looks_mangled(symbol.name);
 	symbol.order = (uint32_t)builder->symbols.count;
 	TRY_ALLOC(vector_append(&builder->symbols, symbol));
 	return NULL;

@@ -1,25 +1,12 @@
 #include "core/symbols/table.h"
 
 #include "core/symbols/builder.h"
+#include "core/symbols/pieces.h"
 
-struct piece {
-	uint64_t start;
-	const struct symbol *owner; /* or NULL */
-};
-
-/*
- * Overlaps are decided once: the address space is cut into pieces that each have one owner. To
- * spare a lookup most of its cache misses, the span of the symbols is also cut into equal buckets,
- * and only the pieces of one bucket are searched.
- */
 struct symbol_table {
 	struct symbol_builder contents;
 	enum overlap_rule rule;
-	VECTOR(struct piece) pieces; /* the first starts at 0 */
-	uint32_t *buckets;	     /* the piece in which each starts, and then the last piece */
-	size_t bucket_count;
-	uint64_t lowest; /* where the first bucket starts */
-	unsigned int bucket_shift;
+	struct pieces pieces; /* so overlaps are decided once */
 };
 
 /* The symbols that have begun, as a heap with the winner on top. Ended ones leave from the top. */
@@ -67,14 +54,8 @@ static void sweep_pop(struct sweep *sweep)
 /* From `address` on, the winner owns the addresses. False if memory ran out. */
 static bool sweep_cut(struct sweep *sweep, uint64_t address)
 {
-	struct symbol_table *table = sweep->table;
-	struct piece *last = vector_last(&table->pieces);
-	const struct symbol *owner = sweep->count ? &sweep->symbols[sweep->heap[0]] : NULL;
-
-	if (last->start == address)
-		last->owner = owner;
-	return last->owner == owner ||
-	       vector_append(&table->pieces, (struct piece){ address, owner });
+	return pieces_cut(&sweep->table->pieces, address,
+			  sweep->count ? &sweep->symbols[sweep->heap[0]] : NULL);
 }
 
 static bool sweep_to(struct sweep *sweep, uint64_t address)
@@ -96,7 +77,7 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 	AUTO_FREE uint32_t *heap = calloc(all.count + 1, sizeof(*heap));
 	struct sweep sweep = { .table = table, .symbols = all.items, .heap = heap };
 
-	TRY_ALLOC(heap && vector_append(&table->pieces, (struct piece){ 0 }));
+	TRY_ALLOC(heap);
 	for (uint32_t i = 0; i < all.count; i++) {
 		if (all.items[i].start == all.items[i].end)
 			continue;
@@ -104,29 +85,7 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 		sweep_push(&sweep, i);
 		TRY_ALLOC(sweep_cut(&sweep, all.items[i].start));
 	}
-	TRY_ALLOC(sweep_to(&sweep, UINT64_MAX));
-	return NULL;
-}
-
-static struct symrig_error *cut_into_buckets(struct symbol_table *table)
-{
-	const struct piece *pieces = table->pieces.items;
-	uint32_t last = (uint32_t)table->pieces.count - 1, piece = 0;
-
-	table->lowest = pieces[MIN(last, 1)].start;
-	uint64_t span = pieces[last].start - table->lowest;
-
-	while (span >> table->bucket_shift > last)
-		table->bucket_shift++;
-	table->bucket_count = (size_t)(span >> table->bucket_shift) + 1;
-	TRY_ALLOC(table->buckets = calloc(table->bucket_count + 1, sizeof(*table->buckets)));
-	for (uint64_t i = 0; i < table->bucket_count; i++) {
-		while (piece < last &&
-		       pieces[piece + 1].start - table->lowest <= i << table->bucket_shift)
-			piece++;
-		table->buckets[i] = piece;
-	}
-	table->buckets[table->bucket_count] = last;
+	TRY_ALLOC(sweep_to(&sweep, UINT64_MAX) && pieces_index(&table->pieces, all.items));
 	return NULL;
 }
 
@@ -141,7 +100,6 @@ struct symrig_error *symbol_table_create(struct symbol_builder *builder, enum ov
 	table->contents = *builder;
 	*builder = (struct symbol_builder){ 0 };
 	TRY(cut_into_pieces(table));
-	TRY(cut_into_buckets(table));
 	*out = TAKE(table);
 	return NULL;
 }
@@ -151,25 +109,18 @@ void symbol_table_destroy(struct symbol_table *table)
 	if (!table)
 		return;
 	symbol_builder_deinit(&table->contents);
-	vector_deinit(&table->pieces);
-	free(table->buckets);
+	pieces_deinit(&table->pieces);
 	free(table);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	const struct piece *piece = table->pieces.items;
+	return pieces_find(&table->pieces, address);
+}
 
-	if (address < table->lowest)
-		return piece->owner;
-	const uint32_t *bucket = &table->buckets[MIN(
-		(address - table->lowest) >> table->bucket_shift, table->bucket_count - 1)];
-
-	piece += bucket[0];
-	/* This form compiles to a loop without branches. */
-	for (size_t left = bucket[1] - bucket[0] + 1; left > 1; left -= left / 2)
-		piece += piece[left / 2].start <= address ? left / 2 : 0;
-	return piece->owner;
+void symbol_table_prefetch(const struct symbol_table *table, uint64_t address)
+{
+	pieces_prefetch(&table->pieces, address);
 }
 
 const struct symbol *symbol_table_find_name(const struct symbol_table *table, const char *name,

@@ -33,7 +33,8 @@ struct symbol {
 	uint32_t order;	     /* its place in the source */
 	enum symbol_kind kind;
 	enum symbol_binding binding;
-	bool sized; /* the source gave its size; otherwise `end` is inferred */
+	bool sized;	 /* the source gave its size; otherwise `end` is inferred */
+	bool is_mangled; /* looks_mangled(name), without a look at it */
 };
 
 /* Consecutive symbols of a table. */
@@ -49,6 +50,8 @@ DEFINE_OWNED(struct symbol_table, symbol_table_destroy)
 
 /* The symbol that covers `address`, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+/* Asks the CPU for the memory that such a lookup will need. */
+void symbol_table_prefetch(const struct symbol_table *table, uint64_t address);
 /*
  * The symbol of that name and module (NULL for none), of any kind: a global one before a local
  * one, then the lowest. This scans the table, so keep the result.
