@@ -11,6 +11,7 @@ libregress_la_SOURCES += regress/process/words.c regress/process/words.h
 libregress_la_SOURCES += regress/commands/recording_options.c regress/commands/recording_options.h
 libregress_la_SOURCES += regress/commands/resolve.c regress/output/format.h regress/output/digits.h
 libregress_la_SOURCES += regress/output/rows.c regress/output/folded.c regress/output/summary.c
+libregress_la_SOURCES += regress/output/texts.c regress/output/texts.h
 libregress_la_SOURCES += regress/commands/explain.c regress/output/explanation.c regress/output/explanation.h
 libregress_la_SOURCES += regress/commands/diff.c
 libregress_la_SOURCES += regress/commands/gen.c
@@ -75,3 +76,8 @@ check-mutants: export MUTANT_LINK = $(LIBTOOL) --quiet --tag=CC --mode=link $(CC
 check-mutants: export MUTANT_INPUTS = $(symrig_OBJECTS) $(symrig_LDADD) $(LIBS)
 check-mutants: symrig$(EXEEXT)
 	@$(srcdir)/regress/mutants/run $(MUTANTS)
+
+EXTRA_DIST += regress/bench/run regress/bench/machine.awk
+.PHONY: bench
+bench: symrig$(EXEEXT)
+	@PERF='$(PERF)' $(srcdir)/regress/bench/run .

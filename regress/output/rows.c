@@ -1,31 +1,34 @@
 /* One row per frame, as TSV or as JSON Lines. The two differ only in their punctuation. */
-#include <jansson.h>
-
-#include "base/table.h"
 #include "base/tools/alloc.h"
-#include "base/tools/escape.h"
 #include "regress/output/digits.h"
 #include "regress/output/format.h"
+#include "regress/output/texts.h"
 
+/* Rows wait for their names to reach the CPU's cache, and are then put into words together. */
+#define QUEUE_SIZE 32
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
 #define ROW_OVERHEAD 1024
-#define COPY_STEP 64
 
-enum syntax {
-	TSV,
-	JSON,
+struct location {
+	uint64_t address, offset;
+	const char *symbol; /* or NULL */
 };
 
-/* Bytes that are ready to be printed. COPY_STEP more may be read after them. */
-struct text {
-	const char *bytes;
-	size_t size;
-};
+struct row {
+	size_t depth;
+	struct location code;
+	const char *dso;
+	uint64_t addr;
+	bool has_addr;
+	enum symrig_status status;
 
-/* What all rows of a sample share: before the depth, before the ip, and after the status. */
-struct sample_texts {
-	struct text head, middle, tail;
+	/* The rest is only set at depth 0. */
+	uint64_t number, time, period;
+	int32_t pid, tid;
+	const char *comm, *event;
+	struct location data;
+	bool has_data;
 };
 
 /* A column that mostly repeats the row above. */
@@ -36,13 +39,17 @@ struct last_name {
 
 struct rows {
 	struct format_options options;
-	enum syntax syntax;
-	struct table texts; /* by the address of the name */
-	struct last_name comm, event, dso;
+	struct row queue[QUEUE_SIZE];
+	size_t queued;
+
+	struct texts texts;
+	struct last_name comm, event, dso, symbol, data_symbol;
 	VECTOR(const struct text *) statuses;
-	struct arena arena;
+
+	/* What all rows of a sample share: before the depth, before the ip, after the status. */
+	struct text head, middle, tail;
+	VECTOR(char) shared_bytes;
 	VECTOR(char) output;
-	VECTOR(char) shared; /* holds the sample_texts */
 };
 
 /* Inlining gives each syntax its own copy, with the punctuation built in. */
@@ -52,190 +59,177 @@ struct rows {
 #define PUT_EITHER(out, syntax, tsv, json) \
 	((syntax) == TSV ? PUT_LITERAL(out, tsv) : PUT_LITERAL(out, json))
 #define PUT_KEY(out, syntax, key) PUT_EITHER(out, syntax, "\t", ",\"" key "\":")
+#define PUT_QUOTE(out, syntax) PUT_EITHER(out, syntax, "", "\"")
+#define PUT_NOTHING(out, syntax) PUT_EITHER(out, syntax, "-", "null")
 
-static void escape_json(struct buffer *out, const char *name)
-{
-	SCOPED(buffer_deinit) struct buffer readable = { 0 };
-	json_t *string = json_string(name);
-
-	/* JSON has no way to say bytes that are not UTF-8. */
-	if (!string) {
-		escape_text(&readable, name);
-		string = MUST(json_string(buffer_text(&readable)));
-	}
-	AUTO_FREE char *json = MUST(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
-
-	json_decref(string);
-	buffer_puts(out, json);
-}
-
-static const struct text *prepare_text(struct rows *rows, const char *name)
-{
-	SCOPED(buffer_deinit) struct buffer escaped = { 0 };
-
-	if (!name || (!*name && rows->syntax == TSV))
-		buffer_puts(&escaped, rows->syntax == TSV ? "-" : "null");
-	else
-		(rows->syntax == TSV ? escape_text : escape_json)(&escaped, name);
-	MUST(!escaped.failed);
-	struct text *text =
-		MUST(arena_alloc(&rows->arena, sizeof(*text) + escaped.size + COPY_STEP));
-
-	*text = (struct text){ memcpy(text + 1, escaped.data, escaped.size), escaped.size };
-	MUST(table_put(&rows->texts, (uintptr_t)name, text));
-	return text;
-}
-
-static inline const struct text *text_of(struct rows *rows, const char *name)
-{
-	return table_get(&rows->texts, (uintptr_t)name) ?: prepare_text(rows, name);
-}
-
-static inline const struct text *repeated_text(struct rows *rows, struct last_name *last,
-					       const char *name)
+static inline const struct text *text_of(struct rows *rows, struct last_name *last,
+					 const char *name)
 {
 	if (last->name != name || !last->text)
-		*last = (struct last_name){ name, text_of(rows, name) };
+		*last = (struct last_name){ name, texts_get(&rows->texts, name) };
 	return last->text;
 }
 
 static inline const struct text *status_text(struct rows *rows, enum symrig_status status)
 {
-	while (rows->statuses.count <= status)
-		vector_add(&rows->statuses,
-			   text_of(rows,
-				   symrig_status_name((enum symrig_status)rows->statuses.count)));
+	while (rows->statuses.count <= status) {
+		const char *name = symrig_status_name((enum symrig_status)rows->statuses.count);
+
+		vector_add(&rows->statuses, texts_get(&rows->texts, name));
+	}
 	return rows->statuses.items[status];
-}
-
-/* A copy of a fixed size is a few instructions, where an exact one is a call and a bad guess. */
-static inline char *put_text(char *out, const struct text *text)
-{
-	size_t size = text->size;
-
-	if (size > COPY_STEP)
-		return mempcpy(out, text->bytes, size);
-	return (char *)memcpy(out, text->bytes, COPY_STEP) + size;
 }
 
 /* In JSON it is a string, since few readers keep 64 bits of a number. */
 PER_SYNTAX char *put_address(char *out, enum syntax syntax, bool is_known, uint64_t value)
 {
 	if (!is_known)
-		return PUT_EITHER(out, syntax, "-", "null");
-	out = put_hex(PUT_EITHER(out, syntax, "", "\""), value);
-	return PUT_EITHER(out, syntax, "", "\"");
+		return PUT_NOTHING(out, syntax);
+	return PUT_QUOTE(put_hex(PUT_QUOTE(out, syntax), value), syntax);
 }
 
-PER_SYNTAX char *put_offset(char *out, enum syntax syntax, const struct symrig_frame *frame)
+PER_SYNTAX char *put_offset(char *out, enum syntax syntax, const struct location *location)
 {
-	if (!frame || !frame->symbol)
-		return PUT_EITHER(out, syntax, "-", "null");
-	out = put_hex(PUT_EITHER(out, syntax, "0x", "\"0x"), frame->offset);
-	return PUT_EITHER(out, syntax, "", "\"");
+	if (!location->symbol)
+		return PUT_NOTHING(out, syntax);
+	return PUT_QUOTE(put_hex(PUT_EITHER(out, syntax, "0x", "\"0x"), location->offset), syntax);
 }
 
-static char *put_data(char *out, enum syntax syntax, const struct symrig_frame *data,
+static char *put_data(char *out, enum syntax syntax, const struct row *row,
 		      const struct text *symbol)
 {
-	out = put_address(PUT_KEY(out, syntax, "data_addr"), syntax, data, data ? data->ip : 0);
+	out = put_address(PUT_KEY(out, syntax, "data_addr"), syntax, row->has_data,
+			  row->data.address);
 	out = put_text(PUT_KEY(out, syntax, "data_symbol"), symbol);
-	return put_offset(PUT_KEY(out, syntax, "data_offset"), syntax, data);
+	return put_offset(PUT_KEY(out, syntax, "data_offset"), syntax, &row->data);
 }
 
-static struct text text_between(const char *start, const char *end)
+PER_SYNTAX void begin_sample(struct rows *rows, enum syntax syntax, const struct row *row)
 {
-	return (struct text){ start, (size_t)(end - start) };
-}
+	const struct text *comm = text_of(rows, &rows->comm, row->comm);
+	const struct text *event = text_of(rows, &rows->event, row->event);
+	const struct text *data = text_of(rows, &rows->data_symbol,
+					  row->has_data ? row->data.symbol ?: UNKNOWN_NAME : NULL);
 
-PER_SYNTAX struct sample_texts prepare_sample(struct rows *rows, enum syntax syntax,
-					      const struct symrig_sample *sample,
-					      const struct symrig_frame *data)
-{
-	const struct text *comm = repeated_text(rows, &rows->comm, sample->comm);
-	const struct text *event = repeated_text(rows, &rows->event, sample->event);
-	const struct text *data_symbol =
-		rows->options.data_addresses
-			? text_of(rows, data ? data->symbol ?: UNKNOWN_NAME : NULL)
-			: NULL;
+	MUST(vector_reserve(&rows->shared_bytes,
+			    ROW_OVERHEAD + comm->size + event->size + data->size));
+	char *head = rows->shared_bytes.items, *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
+	char *middle = PUT_KEY(put_decimal(out, row->number), syntax, "depth");
 
-	MUST(vector_reserve(&rows->shared, ROW_OVERHEAD + comm->size + event->size +
-						   (data_symbol ? data_symbol->size : 0)));
-	char *head = rows->shared.items, *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
-	char *middle = PUT_KEY(put_decimal(out, sample->number), syntax, "depth");
-
-	out = put_decimal(PUT_KEY(middle, syntax, "time"), sample->time);
-	out = put_signed(PUT_KEY(out, syntax, "pid"), sample->pid);
-	out = put_signed(PUT_KEY(out, syntax, "tid"), sample->tid);
+	out = put_decimal(PUT_KEY(middle, syntax, "time"), row->time);
+	out = put_signed(PUT_KEY(out, syntax, "pid"), row->pid);
+	out = put_signed(PUT_KEY(out, syntax, "tid"), row->tid);
 	char *tail = PUT_KEY(out, syntax, "ip");
 
 	out = put_text(PUT_KEY(tail, syntax, "comm"), comm);
 	out = put_text(PUT_KEY(out, syntax, "event"), event);
-	out = put_decimal(PUT_KEY(out, syntax, "period"), sample->period);
-	if (data_symbol)
-		out = put_data(out, syntax, data, data_symbol);
+	out = put_decimal(PUT_KEY(out, syntax, "period"), row->period);
+	if (rows->options.data_addresses)
+		out = put_data(out, syntax, row, data);
 	out = PUT_EITHER(out, syntax, "\n", "}\n");
-	return (struct sample_texts){ text_between(head, middle), text_between(middle, tail),
-				      text_between(tail, out) };
+	rows->head = (struct text){ head, (size_t)(middle - head) };
+	rows->middle = (struct text){ middle, (size_t)(tail - middle) };
+	rows->tail = (struct text){ tail, (size_t)(out - tail) };
 }
 
-PER_SYNTAX void add_row(struct rows *rows, enum syntax syntax, const struct sample_texts *shared,
-			size_t depth, const struct symrig_frame *frame)
+PER_SYNTAX void put_row(struct rows *rows, enum syntax syntax, const struct row *row)
 {
-	const struct text *dso = repeated_text(rows, &rows->dso, frame->dso ?: UNKNOWN_NAME);
-	const struct text *symbol = text_of(rows, frame->symbol ?: UNKNOWN_NAME);
-	const struct text *status = status_text(rows, frame->status);
+	const struct text *dso = text_of(rows, &rows->dso, row->dso ?: UNKNOWN_NAME);
+	const struct text *status = status_text(rows, row->status);
+	const char *name = row->code.symbol;
+	size_t length = name ? strlen(name) : 0;
+	/* There are too many symbols to keep a text for each, and nearly all need none. */
+	const struct text *symbol =
+		is_plain(name, length) ? NULL : text_of(rows, &rows->symbol, name ?: UNKNOWN_NAME);
 
-	MUST(vector_reserve(&rows->output,
-			    ROW_OVERHEAD + dso->size + symbol->size + shared->tail.size));
-	char *out = put_text(rows->output.items + rows->output.count, &shared->head);
+	if (row->depth == 0)
+		begin_sample(rows, syntax, row);
+	MUST(vector_reserve(&rows->output, ROW_OVERHEAD + dso->size +
+						   (symbol ? symbol->size : length) +
+						   rows->tail.size));
+	char *out = put_text(rows->output.items + rows->output.count, &rows->head);
 
-	out = put_text(put_decimal(out, depth), &shared->middle);
-	out = put_address(out, syntax, true, frame->ip);
+	out = put_text(put_decimal(out, row->depth), &rows->middle);
+	out = put_address(out, syntax, true, row->code.address);
 	out = put_text(PUT_KEY(out, syntax, "dso"), dso);
-	out = put_text(PUT_KEY(out, syntax, "symbol"), symbol);
-	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, frame);
-	out = put_address(PUT_KEY(out, syntax, "addr"), syntax, frame->has_addr, frame->addr);
+	out = PUT_KEY(out, syntax, "symbol");
+	if (symbol)
+		out = put_text(out, symbol);
+	else
+		out = PUT_QUOTE(mempcpy(PUT_QUOTE(out, syntax), name, length), syntax);
+	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, &row->code);
+	out = put_address(PUT_KEY(out, syntax, "addr"), syntax, row->has_addr, row->addr);
 	out = put_text(PUT_KEY(out, syntax, "status"), status);
-	rows->output.count = (size_t)(put_text(out, &shared->tail) - rows->output.items);
+	rows->output.count = (size_t)(put_text(out, &rows->tail) - rows->output.items);
 }
 
-static void flush(struct rows *rows)
+static void drain(struct rows *rows, size_t flush_size)
 {
-	if (rows->output.count)
+	for (const struct row *row = rows->queue; row < rows->queue + rows->queued; row++)
+		if (rows->texts.syntax == TSV)
+			put_row(rows, TSV, row);
+		else
+			put_row(rows, JSON, row);
+	rows->queued = 0;
+	if (rows->output.count >= flush_size) {
 		fwrite(rows->output.items, 1, rows->output.count, rows->options.stream);
-	rows->output.count = 0;
+		rows->output.count = 0;
+	}
 }
 
-PER_SYNTAX struct symrig_error *add_rows(struct rows *rows, enum syntax syntax,
-					 struct symrig_recording *recording,
-					 const struct symrig_sample *sample)
+/* Most names end within the next cache line. A prefetch of a bad address does no harm. */
+static inline void prefetch_name(const char *name)
 {
-	const struct symrig_frame *frame = NULL;
+	__builtin_prefetch(name);
+	__builtin_prefetch((const void *)((uintptr_t)name + 32));
+}
+
+static struct location location_of(const struct symrig_frame *frame)
+{
+	return (struct location){ frame->ip, frame->offset, frame->symbol };
+}
+
+static struct symrig_error *note_sample(struct rows *rows, struct symrig_recording *recording,
+					const struct symrig_sample *sample, struct row *row)
+{
+	const struct symrig_frame *data = NULL;
 
 	if (rows->options.data_addresses)
-		TRY(symrig_recording_data(recording, &frame));
-	struct sample_texts shared = prepare_sample(rows, syntax, sample, frame);
-
-	for (size_t depth = 0; depth < sample->frame_count; depth++) {
-		TRY(symrig_recording_frame(recording, depth, &frame));
-		add_row(rows, syntax, &shared, depth, frame);
-		if (rows->output.count >= FLUSH_SIZE)
-			flush(rows);
-	}
+		TRY(symrig_recording_data(recording, &data));
+	row->has_data = data;
+	row->data = data ? location_of(data) : (struct location){ 0 };
+	row->number = sample->number;
+	row->time = sample->time;
+	row->period = sample->period;
+	row->pid = sample->pid;
+	row->tid = sample->tid;
+	row->comm = sample->comm;
+	row->event = sample->event;
 	return NULL;
 }
 
-static struct symrig_error *tsv_add(void *self, struct symrig_recording *recording,
-				    const struct symrig_sample *sample)
-{
-	return add_rows(self, TSV, recording, sample);
-}
-
-static struct symrig_error *json_add(void *self, struct symrig_recording *recording,
+static struct symrig_error *rows_add(void *self, struct symrig_recording *recording,
 				     const struct symrig_sample *sample)
 {
-	return add_rows(self, JSON, recording, sample);
+	struct rows *rows = self;
+
+	TRY(note_sample(rows, recording, sample, &rows->queue[rows->queued]));
+	for (size_t depth = 0; depth < sample->frame_count; depth++) {
+		struct row *row = &rows->queue[rows->queued];
+		const struct symrig_frame *frame;
+
+		TRY(symrig_recording_frame(recording, depth, &frame));
+		prefetch_name(frame->symbol);
+		row->depth = depth;
+		row->code = location_of(frame);
+		row->dso = frame->dso;
+		row->addr = frame->addr;
+		row->has_addr = frame->has_addr;
+		row->status = frame->status;
+		if (++rows->queued == QUEUE_SIZE)
+			drain(rows, FLUSH_SIZE);
+	}
+	return NULL;
 }
 
 static struct rows *rows_create(const struct format_options *options, enum syntax syntax)
@@ -243,21 +237,19 @@ static struct rows *rows_create(const struct format_options *options, enum synta
 	struct rows *rows = must_calloc(1, sizeof(*rows));
 
 	rows->options = *options;
-	rows->syntax = syntax;
+	rows->texts.syntax = syntax;
 	return rows;
 }
 
 static void rows_finish(void *self)
 {
-	struct rows *rows = self;
+	AUTO_FREE struct rows *rows = self;
 
-	flush(rows);
-	table_deinit(&rows->texts);
-	arena_deinit(&rows->arena);
+	drain(rows, 1);
+	texts_deinit(&rows->texts);
 	vector_deinit(&rows->statuses);
+	vector_deinit(&rows->shared_bytes);
 	vector_deinit(&rows->output);
-	vector_deinit(&rows->shared);
-	free(rows);
 }
 
 static void *tsv_create(const struct format_options *options)
@@ -280,7 +272,7 @@ const struct output_format tsv_format = {
 	.has_rows = true,
 	.needs_callers = true,
 	.create = tsv_create,
-	.add = tsv_add,
+	.add = rows_add,
 	.finish = rows_finish,
 };
 
@@ -289,6 +281,6 @@ const struct output_format json_format = {
 	.has_rows = true,
 	.needs_callers = true,
 	.create = json_create,
-	.add = json_add,
+	.add = rows_add,
 	.finish = rows_finish,
 };

@@ -7,6 +7,8 @@
 #include "regress/output/format.h"
 
 #define MAX_DSO_WIDTH 32
+/* Samples are counted in a tight loop, so that their cache misses overlap. */
+#define QUEUE_SIZE 64
 
 struct tally {
 	const char *event, *dso, *symbol;
@@ -20,23 +22,35 @@ struct summary {
 	struct format_options options;
 	struct table tallies; /* by a hash of their names' addresses */
 	struct arena arena;
+	struct tally queue[QUEUE_SIZE];
+	size_t queued;
 };
 
-static struct tally *tally_of(struct summary *summary, const struct tally *wanted)
+static void count_sample(struct summary *summary, const struct tally *sample)
 {
-	uint64_t key = (uintptr_t)wanted->symbol + 31 * (uint64_t)(uintptr_t)wanted->dso +
-		       1021 * (uint64_t)(uintptr_t)wanted->event + wanted->status;
+	uint64_t key = (uintptr_t)sample->symbol + 31 * (uint64_t)(uintptr_t)sample->dso +
+		       1021 * (uint64_t)(uintptr_t)sample->event + sample->status;
 	struct tally *tally;
 
 	/* A key that another tally holds sends this one to the next. */
-	for (; (tally = table_get(&summary->tallies, key)); key++)
-		if (tally->symbol == wanted->symbol && tally->dso == wanted->dso &&
-		    tally->event == wanted->event && tally->status == wanted->status)
-			return tally;
+	for (; (tally = table_get(&summary->tallies, key)); key++) {
+		if (tally->symbol == sample->symbol && tally->dso == sample->dso &&
+		    tally->event == sample->event && tally->status == sample->status) {
+			tally->samples++;
+			tally->weight += sample->weight;
+			return;
+		}
+	}
 	tally = MUST(arena_alloc(&summary->arena, sizeof(*tally)));
-	*tally = *wanted;
+	*tally = *sample;
 	MUST(table_put(&summary->tallies, key, tally));
-	return tally;
+}
+
+static void drain(struct summary *summary)
+{
+	for (size_t i = 0; i < summary->queued; i++)
+		count_sample(summary, &summary->queue[i]);
+	summary->queued = 0;
 }
 
 static struct symrig_error *summary_add(void *self, struct symrig_recording *recording,
@@ -46,15 +60,16 @@ static struct symrig_error *summary_add(void *self, struct symrig_recording *rec
 	const struct symrig_frame *frame;
 
 	TRY(symrig_recording_frame(recording, 0, &frame));
-	struct tally *tally = tally_of(summary, &(struct tally){
-							.event = sample->event ?: UNKNOWN_NAME,
-							.dso = frame->dso ?: UNKNOWN_NAME,
-							.symbol = frame->symbol ?: UNKNOWN_NAME,
-							.status = frame->status,
-						});
-
-	tally->samples++;
-	tally->weight += sample_weight(&summary->options, sample);
+	summary->queue[summary->queued++] = (struct tally){
+		.event = sample->event ?: UNKNOWN_NAME,
+		.dso = frame->dso ?: UNKNOWN_NAME,
+		.symbol = frame->symbol ?: UNKNOWN_NAME,
+		.status = frame->status,
+		.samples = 1,
+		.weight = sample_weight(&summary->options, sample),
+	};
+	if (summary->queued == QUEUE_SIZE)
+		drain(summary);
 	return NULL;
 }
 
@@ -81,21 +96,27 @@ static int compare_weights(const void *first, const void *second)
 }
 
 /* Adds up the tallies whose names read the same, and puts each event's heaviest first. */
-static void rank(tally_list *tallies)
+static void rank(const struct summary *summary, tally_list *ranked)
 {
-	size_t kept = 0;
+	SCOPED(table_deinit) struct table by_text = { 0 };
 
-	vector_sort(tallies, compare_names);
-	vector_each(tally, tallies) {
-		if (kept && compare_names(tally, &tallies->items[kept - 1]) == 0) {
-			tallies->items[kept - 1].samples += tally->samples;
-			tallies->items[kept - 1].weight += tally->weight;
+	MUST(vector_reserve(ranked, summary->tallies.count));
+	table_each(entry, &summary->tallies) {
+		const struct tally *tally = entry->value;
+		uint64_t key = hash_bytes(tally->symbol, strlen(tally->symbol)) +
+			       hash_bytes(tally->dso, strlen(tally->dso));
+		struct tally *twin;
+
+		while ((twin = table_get(&by_text, key)) && compare_names(twin, tally) != 0)
+			key++;
+		if (twin) {
+			twin->samples += tally->samples;
+			twin->weight += tally->weight;
 		} else {
-			tallies->items[kept++] = *tally;
+			MUST(table_put(&by_text, key, vector_add(ranked, *tally)));
 		}
 	}
-	tallies->count = kept;
-	vector_sort(tallies, compare_weights);
+	vector_sort(ranked, compare_weights);
 }
 
 static void print_share(FILE *stream, const struct tally *tally, uint64_t total)
@@ -177,9 +198,8 @@ static void summary_finish(void *self)
 	SCOPED(vector_deinit) tally_list tallies = { 0 };
 	FILE *stream = summary->options.stream;
 
-	table_each(entry, &summary->tallies)
-		vector_add(&tallies, *(struct tally *)entry->value);
-	rank(&tallies);
+	drain(summary);
+	rank(summary, &tallies);
 	if (!tallies.count)
 		fputs("no samples\n", stream);
 	for (size_t done = 0; done < tallies.count;) {
