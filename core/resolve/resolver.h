@@ -61,6 +61,8 @@ MUST_USE struct symrig_error *resolver_apply(struct resolver *resolver,
 					     const struct record *record);
 void resolver_answer(struct resolver *resolver, const struct record *sample,
 		     const struct sample_frame *frame, struct answer *answer);
+/* Lets the cache misses of all of a sample's frames overlap. It loads no source. */
+void resolver_prefetch(struct resolver *resolver, const struct record *sample);
 
 /* For the modules below. What these return lives as long as the resolver. */
 
@@ -83,5 +85,3 @@ static inline bool resolver_allocated(struct resolver *resolver, bool succeeded)
 	resolver->out_of_memory |= !succeeded;
 	return succeeded;
 }
-/* Lets the cache misses of all of a sample's frames overlap. It loads no source. */
-void resolver_prefetch(struct resolver *resolver, const struct record *sample);

@@ -18,7 +18,7 @@ record() {
 	perf record --no-bpf-event -e cpu-clock:u -F 5000 "$@"
 }
 
-record -o probe.data true 2>err || skip "perf may not record here: $(head -n 3 err)"
+record -g -o probe.data true 2>err || skip "perf may not record here: $(head -n 3 err)"
 
 # ours PROGRAM: "ip symbol+offset" for each frame in it, from the file out.
 ours() {
