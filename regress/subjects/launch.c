@@ -50,11 +50,29 @@ void launch_fail(const struct child_result *result, enum outcome outcome, struct
 			     buffer_text(&complaint));
 }
 
+static struct symrig_error *weigh_exit(const struct reading *reading,
+				       const struct child_result *result, struct answers *answers)
+{
+	SCOPED(buffer_deinit) struct buffer complaint = { 0 };
+	const char *errors = buffer_text(&result->errors);
+	bool sandbox_failed = result->code && starts_with(errors, "bwrap: ");
+
+	if (sandbox_failed && reading->bundle && reading->bundle->is_staged &&
+	    !starts_with(errors, "bwrap: exec")) {
+		launch_fail(result, OUTCOME_NOT_STAGED, answers);
+	} else if (sandbox_failed || result->code == CANNOT_EXECUTE || result->code == NOT_FOUND) {
+		print_complaint(result, &complaint);
+		return error_create(ERROR_NOT_FOUND, "does not start%s", buffer_text(&complaint));
+	} else if (strlen(buffer_text(&result->output)) != result->output.size) {
+		answers_fail(answers, OUTCOME_GARBLED, "its output is not text");
+	}
+	return NULL;
+}
+
 struct symrig_error *launch(const struct subject *subject, const struct reading *reading,
 			    struct child *child, struct child_result *result,
 			    struct answers *answers)
 {
-	SCOPED(buffer_deinit) struct buffer complaint = { 0 };
 	struct words wrapped = { 0 };
 
 	if (reading->bundle)
@@ -81,15 +99,7 @@ struct symrig_error *launch(const struct subject *subject, const struct reading 
 			     child->output_limit >> 20);
 		break;
 	case CHILD_EXITED:
-		if (result->code == CANNOT_EXECUTE || result->code == NOT_FOUND) {
-			print_complaint(result, &complaint);
-			return error_create(ERROR_NOT_FOUND, "does not start%s",
-					    buffer_text(&complaint));
-		}
-		if (result->code && starts_with(buffer_text(&result->errors), "bwrap: "))
-			launch_fail(result, OUTCOME_NOT_STAGED, answers);
-		else if (strlen(buffer_text(&result->output)) != result->output.size)
-			answers_fail(answers, OUTCOME_GARBLED, "its output is not text");
+		return weigh_exit(reading, result, answers);
 	}
 	return NULL;
 }

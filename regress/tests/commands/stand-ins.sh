@@ -59,6 +59,10 @@ exits 2 "$SYMRIG" run plain.scn -s ./absent
 has err 'absent: No such file'
 exits 2 "$SYMRIG" run plain.scn -s cmd:./absent
 has err 'does not start'
+echo '#!/no/such/shell' >broken
+chmod +x broken
+exits 2 "$SYMRIG" run plain.scn -s ./broken
+SYMRIG_BWRAP=/no/bwrap exits 2 "$SYMRIG" run plain.scn -s ./broken
 
 # git bisect
 stand_in unlinked 'echo "error while loading shared libraries" >&2; exit 127'
@@ -69,3 +73,18 @@ exits 125 "$SYMRIG" run --bisect plain.scn -s ./absent
 exits 125 "$SYMRIG" run --bisect plain.scn -s ./unlinked
 exits 125 "$SYMRIG" run --bisect plain.scn -s ./refuses
 exits 128 "$SYMRIG" run --bisect no-such-scenario
+
+need git
+git init -q tree
+for number in 1 2 3 4 5 6 7 8; do
+	case $number in
+	4 | 5) cp unlinked tree/tool ;;
+	7 | 8) stand_in tree/tool "'$SYMRIG' resolve \"\$@\" | sed s/work/play/ # $number" ;;
+	*) stand_in tree/tool "'$SYMRIG' resolve \"\$@\" # $number" ;;
+	esac
+	git -C tree add tool
+	git -C tree -c user.name=test -c user.email=test@example.org commit -q --allow-empty -m "step $number"
+done
+git -C tree bisect start HEAD HEAD~7
+exits 0 git -C tree bisect run "$SYMRIG" run ../plain.scn --subject 'cmd:./tool "$@"' --bisect
+same "$(git -C tree log -1 --format=%s refs/bisect/bad)" 'step 7'

@@ -191,7 +191,40 @@ START_TEST(totals_must_add_up)
 }
 END_TEST
 
+static const char *judge_listing(const char *code)
+{
+	struct answers answers = { .view = VIEW_ANNOTATE };
+
+	if (code)
+		vector_add(&answers.listings,
+			   (struct listing){ "app", 0x1000, 0x1020, (const uint8_t *)code,
+					     strlen(code), 0 });
+	return judge(&answers);
+}
+
+START_TEST(a_listing_must_hold_the_code_that_ran)
+{
+	struct buffer contents = { 0 };
+	struct bundle_file *file;
+
+	start(EXPECT_NAME, 1);
+	frames[0].image = "app";
+	frames[0].code_size = 4;
+	memcpy(frames[0].code, "code", 4);
+	ck_assert_str_eq(judge_listing("0123456789abcdefcode"), "pass");
+	ck_assert_str_eq(judge_listing("0123456789abcdecode."), "wrong other-code");
+	ck_assert_str_eq(judge_listing(""), "wrong other-code");
+	ck_assert_str_eq(judge_listing(NULL), "skipped");
+	buffer_puts(&contents, "\177ELF with the code");
+	assert_ok(bundle_add(&fixture.bundle, "app", &contents, &file));
+	file->image = "app";
+	ck_assert_str_eq(judge_listing(NULL), "lost no-name");
+	bundle_deinit(&fixture.bundle);
+}
+END_TEST
+
 TEST_SUITE("judge", a_name_is_held_to_all_that_comes_with_it, each_expectation_allows_what_it_says,
 	   silence_never_passes, samples_that_do_not_exist_are_wrong,
 	   a_convention_binds_only_builtin, only_perf_may_hide_a_guest, callers_go_by_position,
-	   an_error_exit_spoils_right_answers, totals_must_add_up)
+	   an_error_exit_spoils_right_answers, totals_must_add_up,
+	   a_listing_must_hold_the_code_that_ran)
