@@ -84,9 +84,10 @@ const char *sandbox_obstacle(const struct sandbox *sandbox, const struct bundle 
 static void blank_out(const char *folder, struct words *words)
 {
 	words_add(words, "--tmpfs", folder);
-	/* perf tells these two by their type, and 7.2 crashes if it finds no procfs. */
+	/* perf tells these two by their type, unless a variable names them; which one varies. */
 	if (text_is(folder, "/proc"))
-		words_add(words, "--setenv", "PROCFS_PATH", folder);
+		words_add(words, "--setenv", "PROC_PATH", folder, "--setenv", "PROCFS_PATH",
+			  folder);
 	if (text_is(folder, "/sys"))
 		words_add(words, "--setenv", "SYSFS_PATH", folder);
 }
