@@ -58,7 +58,7 @@ static void weigh(const struct trial *trial)
 	} else if (answers->view == VIEW_REPORT) {
 		judge_totals(trial);
 	} else if (!judge_listings(trial)) {
-		conclude(judgement, VERDICT_SKIPPED, "the bundle has no ELF file to annotate");
+		conclude(judgement, VERDICT_SKIPPED, "no sample has code that perf must annotate");
 		return;
 	}
 	conclude(judgement,

@@ -15,9 +15,8 @@ static bool covers(const struct listing *listing, uint64_t address)
 
 static bool shows(const struct listing *listing, const struct true_frame *frame)
 {
-	/* No file holds generated code, so a request for it that shows nothing misleads nobody. */
 	if (!listing->code_size)
-		return frame->name_count && !frame->image && covers(listing, frame->offset);
+		return false;
 	/* The truth has no bytes for a PLT stub, so that goes by its address. */
 	if (!frame->code_size)
 		return frame->has_addr && frame->has_offset &&
@@ -64,7 +63,10 @@ static void find_stray(const struct trial *trial, const struct true_sample *samp
 {
 	const struct true_frame *frame = sample ? sample->frames : NULL;
 
-	if (frame && frame->expectation == EXPECT_ANY)
+	if (frame && (frame->expectation == EXPECT_ANY || !frame->code_size))
+		return;
+	/* Asking in vain misleads nobody, and loses nothing unless the code is at hand. */
+	if (!listing->code_size && !(frame && is_due(trial, frame)))
 		return;
 	struct finding *finding = trial_find(trial, FAULT_OTHER_CODE, sample, frame, NULL);
 	struct arena *arena = &trial->judgement->arena;
@@ -94,7 +96,7 @@ static void judge_unlisted(const struct trial *trial, const struct true_sample *
 	const struct true_frame *frame = sample->frames;
 	bool due = is_due(trial, frame);
 
-	if (!due && !frame->is_convention && frame->expectation != EXPECT_ANY)
+	if (!due && frame->code_size && !frame->is_convention && frame->expectation != EXPECT_ANY)
 		return;
 	const struct listing *stray = take_stray(trial, NULL, is_settled);
 
@@ -123,9 +125,12 @@ bool judge_listings(const struct trial *trial)
 	AUTO_FREE bool *is_settled = must_calloc(trial->answers->listings.count + 1, sizeof(bool));
 	AUTO_FREE bool *is_done = must_calloc(count + 1, sizeof(bool));
 	const struct listing *stray;
+	bool any_shown = false;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		is_done[i] = is_shown(trial, samples[i].frames, is_settled);
+		any_shown |= is_done[i];
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (!is_done[i] && (stray = take_stray(trial, samples[i].frames, is_settled))) {
 			find_stray(trial, &samples[i], stray);
@@ -137,5 +142,5 @@ bool judge_listings(const struct trial *trial)
 			judge_unlisted(trial, &samples[i], is_settled);
 	while ((stray = take_stray(trial, NULL, is_settled)))
 		find_stray(trial, last_sample_in(trial, stray), stray);
-	return trial->answers->listings.count || trial->judgement->findings.count;
+	return any_shown || trial->judgement->findings.count;
 }

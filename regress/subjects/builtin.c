@@ -94,6 +94,13 @@ static struct symrig_error *builtin_read(const struct subject *subject,
 	OWNED(files_destroy) struct symrig_files *files = NULL;
 
 	(void)subject;
+#ifndef HAVE_LIBIBERTY
+	if (reading->demangles) {
+		answers_fail(answers, OUTCOME_NOT_STAGED,
+			     "demangling needs libiberty: install libiberty-dev and build again");
+		return NULL;
+	}
+#endif
 	if (reading->bundle) {
 		TRY(symrig_files_create(&files));
 		TRY(builtin_load_bundle(reading->bundle, files));

@@ -15,7 +15,8 @@ enum ability {
 	CAN_KEEP_NAME = 1 << 7, /* an old perf-4.0 takes the end of its name for a subcommand */
 	CAN_THREADS = 1 << 8,
 	CAN_ZSTD = 1 << 9,
-	CAN_ALL = (1 << 10) - 1,
+	CAN_MMAP_BUILD_ID = 1 << 10,
+	CAN_ALL = (1 << 11) - 1,
 };
 
 struct call_link {

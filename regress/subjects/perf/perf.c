@@ -65,6 +65,7 @@ static const struct sign view_signs[] = {
 static const struct sign record_signs[] = {
 	{ "--threads", CAN_THREADS },
 	{ "--compression-level", CAN_ZSTD },
+	{ "--buildid-mmap", CAN_MMAP_BUILD_ID },
 	{ 0 },
 };
 
@@ -113,7 +114,7 @@ static struct symrig_error *perf_init(struct subject *subject, const char *name)
 	return error_prefix(probe(subject), "%s", name);
 }
 
-/* A perf that can't write one of these containers finds no sample in it, and says nothing. */
+/* A perf that can't write one of these misreads it, and says nothing. */
 static const char *known_obstacle(const struct subject *subject, unsigned int features)
 {
 	if (features & FEATURE_JITDUMP)
@@ -123,6 +124,8 @@ static const char *known_obstacle(const struct subject *subject, unsigned int fe
 	if (features & (FEATURE_COMPRESSED | FEATURE_COMPRESSED2) &&
 	    !(subject->abilities & CAN_ZSTD))
 		return "this perf was built without zstd";
+	if (features & FEATURE_MMAP_BUILD_ID && !(subject->abilities & CAN_MMAP_BUILD_ID))
+		return "this perf is older than perf record --buildid-mmap";
 	return NULL;
 }
 

@@ -213,12 +213,15 @@ START_TEST(a_listing_must_hold_the_code_that_ran)
 	memcpy(frames[0].code, "code", 4);
 	ck_assert_str_eq(judge_listing("0123456789abcdefcode"), "pass");
 	ck_assert_str_eq(judge_listing("0123456789abcdecode."), "wrong other-code");
-	ck_assert_str_eq(judge_listing(""), "wrong other-code");
+	ck_assert_str_eq(judge_listing(""), "skipped");
 	ck_assert_str_eq(judge_listing(NULL), "skipped");
 	buffer_puts(&contents, "\177ELF with the code");
 	assert_ok(bundle_add(&fixture.bundle, "app", &contents, &file));
 	file->image = "app";
 	ck_assert_str_eq(judge_listing(NULL), "lost no-name");
+	ck_assert_str_eq(judge_listing(""), "wrong other-code");
+	frames[0].code_size = 0;
+	ck_assert_str_eq(judge_listing("a stub"), "pass");
 	bundle_deinit(&fixture.bundle);
 }
 END_TEST
