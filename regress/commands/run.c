@@ -74,12 +74,10 @@ static const char *labelled_path(const char *word, const struct subject *subject
 										: NULL;
 }
 
-/* The baseline that names no subject, if there is one. */
+/* The baseline that names no subject. `*common` starts empty, and stays so without one. */
 static struct symrig_error *find_common_baseline(const struct request *request,
 						 const struct matrix *matrix, const char **common)
 {
-	bool has_common = false;
-
 	vector_each(word, &request->baselines) {
 		bool is_labelled = false;
 
@@ -87,11 +85,12 @@ static struct symrig_error *find_common_baseline(const struct request *request,
 			is_labelled |= labelled_path(*word, column->subject) != NULL;
 		if (is_labelled)
 			continue;
-		if (has_common)
+		if (!**word)
+			return error_create(ERROR_INVALID, "--baseline needs a file name");
+		if (**common)
 			return error_create(
 				ERROR_INVALID,
 				"--baseline %s: say which subject it is for, as LABEL=FILE", *word);
-		has_common = true;
 		*common = *word;
 	}
 	return NULL;
@@ -101,13 +100,13 @@ static struct symrig_error *find_common_baseline(const struct request *request,
 static struct symrig_error *add_baselines(const struct request *request, struct matrix *matrix)
 {
 	SCOPED(table_deinit) struct table taken = { 0 };
-	const char *common = NULL;
+	const char *common = "";
 
 	TRY(find_common_baseline(request, matrix, &common));
 	vector_each(column, &matrix->columns) {
 		bool takes_common =
 			matrix->columns.count == 1 || !subject_is_builtin(column->subject);
-		const char *path = takes_common ? common : NULL;
+		const char *path = takes_common && *common ? common : NULL;
 
 		vector_each(word, &request->baselines)
 			path = labelled_path(*word, column->subject) ?: path;
