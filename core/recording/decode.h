@@ -31,6 +31,14 @@ MUST_USE struct symrig_error *decode_other(const struct events *events,
 MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded, bool with_callers,
 					    frame_list *frames);
 
+struct skimmed {
+	size_t count, size;
+	uint64_t last_time;
+};
+
+/* Measures the sound samples at the start of `records` whose times, from `earliest`, never fall. */
+struct skimmed skim_samples(const struct events *events, struct cursor records, uint64_t earliest);
+
 /* Steps over the 20 bytes of a stored build-id. */
 struct recorded_id decode_build_id(struct cursor *cursor, size_t size);
 

@@ -6,6 +6,11 @@
 #define TRAILER_FIELDS \
 	(SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER)
 
+enum branch_format {
+	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_HARDWARE_INDEX = 1 << 17,
+};
+
 enum attr_flag {
 	FLAG_PRECISE_IP = 15, /* two bits */
 	FLAG_SAMPLE_ID_ALL = 18,
@@ -57,7 +62,11 @@ static void decode_attr(struct cursor stored, struct event *event)
 	uint64_t flags = cursor_u64(&attr);
 
 	cursor_take(&attr, 24); /* wakeup_events to config2 */
-	event->branch_format = cursor_u64(&attr);
+	uint64_t branch_format = cursor_u64(&attr);
+
+	event->has_branch_call_stack =
+		event->fields & SAMPLE_BRANCH_STACK && branch_format & BRANCH_CALL_STACK;
+	event->has_branch_index = branch_format & BRANCH_HARDWARE_INDEX;
 	cursor_take(&attr, 12); /* sample_regs_user and sample_stack_user */
 	event->clock_id = (int32_t)cursor_u32(&attr);
 	event->has_clock_id = has_flag(flags, FLAG_USE_CLOCK_ID, attr.big_endian);

@@ -20,8 +20,8 @@ struct event {
 	uint64_t fields; /* sample_type */
 	struct sample_layout layout;
 	uint64_t read_format;
-	uint64_t branch_format; /* branch_sample_type */
-	size_t trailer_size;	/* of the sample_id after other records; 0 without sample_id_all */
+	size_t trailer_size; /* of the sample_id after other records; 0 without sample_id_all */
+	bool has_branch_call_stack, has_branch_index;
 	bool is_precise;
 	bool has_clock_id;
 	int32_t clock_id;

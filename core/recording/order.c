@@ -121,6 +121,23 @@ struct symrig_error *order_add_record(struct order *order, const struct decoded_
 	return NULL;
 }
 
+size_t order_add_samples(struct order *order, struct stream *stream)
+{
+	struct run *run = vector_last(&order->runs);
+
+	if (!run->has_time || run->compressed || run->size >= MAX_RUN_SIZE)
+		return 0;
+	struct cursor records = stream_peek(stream);
+
+	records.left = MIN(records.left, MAX_RUN_SIZE - run->size);
+	struct skimmed skimmed = skim_samples(order->events, records, order->last_time);
+
+	stream_skip(stream, skimmed.size);
+	run->size += (uint32_t)skimmed.size;
+	order->last_time = skimmed.last_time;
+	return skimmed.count;
+}
+
 /*
  * A record with no time comes as late as it can while still preceding all that follows it in its
  * file. The first file of a directory counts as followed by all the others.

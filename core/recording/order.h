@@ -22,6 +22,8 @@ MUST_USE struct symrig_error *order_add_area(struct order *order, const struct r
 MUST_USE struct symrig_error *order_add_record(struct order *order,
 					       const struct decoded_record *decoded,
 					       const struct record_place *place);
+/* The quick way to add the samples that follow a sample. Returns how many it took. */
+size_t order_add_samples(struct order *order, struct stream *stream);
 MUST_USE struct symrig_error *order_finish(struct order *order);
 
 /* The second reading. `*decoded` is NULL at the end, and valid until the next call. */

@@ -42,19 +42,20 @@ static struct symrig_error *defer(struct recording *recording, struct symrig_err
 	return NULL;
 }
 
-static struct symrig_error *note_record(struct recording *recording, const struct raw_record *raw,
-					const struct record_place *place)
+static struct symrig_error *note_record(struct recording *recording, struct stream *stream,
+					const struct raw_record *raw)
 {
+	struct metadata *metadata = &recording->metadata;
 	struct decoded_record decoded;
 
-	TRY(decode_record(&recording->metadata.events, raw, &decoded));
+	TRY(decode_record(&metadata->events, raw, &decoded));
+	if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_KERNEL)
+		TRY(metadata_add_kernel_mmap(metadata, &decoded.record));
+	TRY(metadata_add_record(metadata, raw));
+	TRY(order_add_record(recording->order, &decoded, &stream->place));
 	if (decoded.record.kind == RECORD_SAMPLE)
-		recording->metadata.facts.sample_count++;
-	else if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_KERNEL)
-		TRY(metadata_add_kernel_mmap(&recording->metadata, &decoded.record));
-	else
-		TRY(metadata_add_record(&recording->metadata, raw));
-	return order_add_record(recording->order, &decoded, place);
+		metadata->facts.sample_count += 1 + order_add_samples(recording->order, stream);
+	return NULL;
 }
 
 static struct symrig_error *scan(struct recording *recording, const struct record_area *area,
@@ -69,7 +70,7 @@ static struct symrig_error *scan(struct recording *recording, const struct recor
 		struct symrig_error *error = stream_next(&stream, &raw);
 
 		if (!error && raw.bytes) {
-			if ((error = note_record(recording, &raw, &stream.place)))
+			if ((error = note_record(recording, &stream, &raw)))
 				return error_at_place(error, stream.place);
 			continue;
 		}

@@ -8,12 +8,10 @@ enum read_format {
 	READ_LOST = 1 << 4,
 };
 
-enum branch_format {
-	BRANCH_CALL_STACK = 1 << 11,
-	BRANCH_HARDWARE_INDEX = 1 << 17,
-};
-
 #define BRANCH_SIZE 24
+
+/* Inlining gives each byte order its own copy, which never has to ask which it is. */
+#define PER_BYTE_ORDER static inline __attribute__((always_inline))
 
 /* A call chain entry this high is no address. It says whose addresses follow. */
 enum context_marker {
@@ -26,7 +24,7 @@ enum context_marker {
 	CONTEXT_LOWEST = -4095,
 };
 
-static inline void skip_counter_values(struct cursor *body, uint64_t format)
+PER_BYTE_ORDER void skip_counter_values(struct cursor *body, uint64_t format)
 {
 	uint64_t count = format & READ_GROUP ? cursor_u64(body) : 1;
 
@@ -42,14 +40,14 @@ static inline void take_array(struct cursor *body, uint64_t count, uint64_t item
 	array->size = (size_t)(count * item_size);
 }
 
-static inline void take_branches(struct cursor *body, const struct event *event,
-				 struct stored_array *branches)
+PER_BYTE_ORDER void take_branches(struct cursor *body, const struct event *event,
+				  struct stored_array *branches)
 {
 	if (event->fields & SAMPLE_RAW)
 		cursor_take(body, cursor_u32(body));
 	uint64_t count = cursor_u64(body);
 
-	if (event->branch_format & BRANCH_HARDWARE_INDEX)
+	if (event->has_branch_index)
 		cursor_u64(body);
 	take_array(body, count, BRANCH_SIZE, branches);
 }
@@ -67,8 +65,8 @@ static inline uint64_t word_at(const uint8_t *start, size_t offset, bool big_end
 }
 
 /* `start` has `event->layout.size` bytes. */
-static inline void decode_fixed_fields(const struct event *event, const uint8_t *start,
-				       bool big_endian, struct decoded_record *decoded)
+PER_BYTE_ORDER void decode_fixed_fields(const struct event *event, const uint8_t *start,
+					bool big_endian, struct decoded_record *decoded)
 {
 	const struct sample_layout *at = &event->layout;
 	struct record *record = &decoded->record;
@@ -90,6 +88,35 @@ static inline void decode_fixed_fields(const struct event *event, const uint8_t 
 		fields & SAMPLE_PERIOD ? word_at(start, at->period, big_endian) : event->period;
 }
 
+/* Finds the chain and the branches. False if the fields don't fit the record. */
+PER_BYTE_ORDER bool take_variable_fields(const struct event *event, const struct raw_record *raw,
+					 bool big_endian, struct stored_array *chain,
+					 struct stored_array *branches)
+{
+	struct cursor body = raw_record_body(raw);
+
+	body.big_endian = big_endian;
+	cursor_take(&body, event->layout.size);
+	chain->size = branches->size = 0;
+	if (__builtin_expect(event->fields & SAMPLE_READ, 0))
+		skip_counter_values(&body, event->read_format);
+	if (event->fields & SAMPLE_CALLCHAIN)
+		take_array(&body, cursor_u64(&body), 8, chain);
+	if (__builtin_expect(event->has_branch_call_stack, false))
+		take_branches(&body, event, branches);
+	return !body.overrun;
+}
+
+PER_BYTE_ORDER bool decode_fields(const struct event *event, const struct raw_record *raw,
+				  bool big_endian, struct decoded_record *decoded)
+{
+	if (!take_variable_fields(event, raw, big_endian, &decoded->chain, &decoded->branches))
+		return false;
+	decode_fixed_fields(event, raw->bytes + RECORD_HEADER_SIZE, big_endian, decoded);
+	decoded->big_endian = big_endian;
+	return true;
+}
+
 struct symrig_error *decode_sample(const struct events *events, const struct raw_record *raw,
 				   struct decoded_record *decoded)
 {
@@ -99,24 +126,43 @@ struct symrig_error *decode_sample(const struct events *events, const struct raw
 		return error_create(ERROR_INVALID,
 				    "a sample belongs to none of the recording's %zu events",
 				    events->list.count);
-	struct cursor body = raw_record_body(raw);
-	const uint8_t *start = cursor_take(&body, event->layout.size);
-
-	decoded->chain.size = decoded->branches.size = 0;
-	if (event->fields & SAMPLE_READ)
-		skip_counter_values(&body, event->read_format);
-	if (event->fields & SAMPLE_CALLCHAIN)
-		take_array(&body, cursor_u64(&body), 8, &decoded->chain);
-	if (event->fields & SAMPLE_BRANCH_STACK && event->branch_format & BRANCH_CALL_STACK)
-		take_branches(&body, event, &decoded->branches);
-	if (body.overrun)
+	if (!(raw->big_endian ? decode_fields(event, raw, true, decoded)
+			      : decode_fields(event, raw, false, decoded)))
 		return error_create(ERROR_INVALID, "the sample's fields don't fit its %u bytes",
 				    raw->size);
-	decode_fixed_fields(event, start, raw->big_endian, decoded);
-	decoded->big_endian = raw->big_endian;
 	decoded->record.kind = RECORD_SAMPLE;
 	decoded->record.sample.event = &event->described;
 	return NULL;
+}
+
+PER_BYTE_ORDER struct skimmed skim(const struct events *events, struct cursor records,
+				   bool big_endian, uint64_t earliest)
+{
+	struct skimmed skimmed = { .last_time = earliest };
+	struct stored_array chain, branches;
+	struct raw_record raw;
+
+	records.big_endian = big_endian;
+	while (raw_record_take(&records, &raw) && raw.type == TYPE_SAMPLE) {
+		const struct event *event = events_match(events, &raw);
+
+		if (!event || !(event->fields & SAMPLE_TIME) ||
+		    !take_variable_fields(event, &raw, big_endian, &chain, &branches))
+			break;
+		uint64_t time =
+			word_at(raw.bytes + RECORD_HEADER_SIZE, event->layout.time, big_endian);
+
+		if (time < skimmed.last_time)
+			break;
+		skimmed = (struct skimmed){ skimmed.count + 1, skimmed.size + raw.size, time };
+	}
+	return skimmed;
+}
+
+struct skimmed skim_samples(const struct events *events, struct cursor records, uint64_t earliest)
+{
+	return records.big_endian ? skim(events, records, true, earliest)
+				  : skim(events, records, false, earliest);
 }
 
 static enum cpu_mode mode_after(int64_t marker)

@@ -168,3 +168,15 @@ struct symrig_error *stream_next(struct stream *stream, struct raw_record *raw)
 
 	return error ? error_at_place(error, stream->place) : NULL;
 }
+
+struct cursor stream_peek(const struct stream *stream)
+{
+	return cursor_over(buffer_text(&stream->stored.bytes) + stream->stored.used,
+			   window_left(&stream->stored), stream->area.big_endian);
+}
+
+void stream_skip(struct stream *stream, size_t size)
+{
+	stream->stored.used += size;
+	stream->next_offset += size;
+}

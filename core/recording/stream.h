@@ -30,5 +30,10 @@ void stream_deinit(struct stream *stream);
 /* At the end, `raw->bytes` is NULL. The record is valid until the next call. */
 MUST_USE struct symrig_error *stream_next(struct stream *stream, struct raw_record *raw);
 
+/* The stored bytes that are at hand after the last record, and a step over whole records of them.
+ */
+struct cursor stream_peek(const struct stream *stream);
+void stream_skip(struct stream *stream, size_t size);
+
 /* Puts "PATH: offset N: " in front. No error stays no error. */
 MUST_USE struct symrig_error *error_at_place(struct symrig_error *error, struct record_place place);

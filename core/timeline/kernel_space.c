@@ -109,8 +109,10 @@ bool kernel_space_remove_ksymbol(struct kernel_space *space, uint64_t start)
 struct mapping *kernel_space_find(const struct kernel_space *space, uint64_t address)
 {
 	const struct range *overlay =
-		ranges_find(&space->ksymbols, address) ?: ranges_find(&space->trampolines, address);
+		space->ksymbols.blocks.count ? ranges_find(&space->ksymbols, address) : NULL;
 
+	if (!overlay && space->trampolines.blocks.count)
+		overlay = ranges_find(&space->trampolines, address);
 	if (overlay)
 		return overlay->mapping;
 	size_t below = modules_up_to(space, address);
