@@ -61,7 +61,8 @@ struct cause *causes_find(const struct causes *causes, const struct signature *f
 	struct cause *best = NULL;
 
 	vector_each(cause, &causes->list)
-		if (signature_explains(&cause->signature, failure) &&
+		if ((signature_explains(&cause->signature, failure) ||
+		     signatures_are_twins(&cause->signature, failure)) &&
 		    (!best ||
 		     cause->signature.ingredients.count > best->signature.ingredients.count))
 			best = cause;
@@ -83,7 +84,8 @@ static void print_specimen(struct specimen *specimen, const char *origin, const 
 	SCOPED(buffer_deinit) struct buffer story = { 0 };
 	const struct reduction *reduction = &specimen->reduction;
 	struct scenario *scenario = reduction->scenario;
-	AUTO_FREE char *title = must_printf("Found by a hunt: %s", specimen->signature.symptom);
+	AUTO_FREE char *title = must_printf("Found by a hunt: %s in a %s",
+					    specimen->signature.symptom, specimen->signature.site);
 
 	print_comment(&story, "Drawn as", origin);
 	print_comment(&story, "Verdict", verdict_name(reduction->judgement.verdict));
@@ -107,8 +109,8 @@ static char *free_path(const char *folder, const struct signature *signature)
 
 	for (uint32_t number = signature_hash(signature); !path || disk_exists(path); number++) {
 		free(path);
-		path = must_printf("%s/%s-%06" PRIx32 ".scn", folder, signature->symptom,
-				   number & 0xffffff);
+		path = must_printf("%s/%s-%s-%06" PRIx32 ".scn", folder, signature->site,
+				   signature->symptom, number & 0xffffff);
 	}
 	return path;
 }

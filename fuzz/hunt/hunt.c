@@ -102,6 +102,7 @@ static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
 	cause = causes_find(&hunt->causes, &specimen.signature);
 	if (cause) {
 		cause->hits += !presumed;
+		cause->signature.symptoms |= specimen.signature.symptoms;
 		return NULL;
 	}
 	if (plan->uses_catalogue && !interrupted())

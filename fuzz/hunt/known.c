@@ -57,11 +57,11 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		struct known_scenario *entry = &known->scenarios[i];
 
 		vector_each(failure, &entry->examination.failures) {
-			if (!entry->is_reduced &&
-			    text_is(failure->signature.symptom, signature->symptom))
+			if (!entry->is_reduced && text_is(failure->signature.site, signature->site))
 				TRY(reduce_failures(entry, *options));
 			*name = known->catalogue.entries.items[i].name;
-			if (signature_explains(&failure->signature, signature))
+			if (signature_explains(&failure->signature, signature) ||
+			    signatures_are_twins(&failure->signature, signature))
 				return NULL;
 		}
 	}

@@ -1,7 +1,5 @@
 #include "fuzz/hunt/signature.h"
 
-#include <stdio.h>
-
 #include "base/tools/alloc.h"
 
 /* Where things are and what they are called varies within one cause. */
@@ -107,12 +105,11 @@ void signature_init(struct signature *signature, const struct scenario *scenario
 	const struct true_frame *frame = frame_of(truth, finding);
 	size_t counts[KEYWORD_COUNT] = { 0 };
 
-	*signature = (struct signature){ 0 };
-	snprintf(signature->symptom, sizeof(signature->symptom), "%s%s%s",
-		 finding ? fault_name(finding->fault) : verdict_name(verdict), frame ? "-in-" : "",
-		 !frame				? ""
-		 : finding->place == PLACE_DATA ? "data"
-						: site_of(scenario, frame));
+	*signature = (struct signature){
+		.symptom = finding ? fault_name(finding->fault) : verdict_name(verdict),
+		.symptoms = UINT32_C(1) << (finding ? VERDICT_COUNT + finding->fault : verdict),
+		.site = frame ? site_of(scenario, frame) : "run",
+	};
 	vector_each(statement, &scenario->statements) {
 		add_statement(signature, statement);
 		if (++counts[statement->keyword] == 2 &&
@@ -135,7 +132,7 @@ void signature_deinit(struct signature *signature)
 	vector_deinit(&signature->ingredients);
 }
 
-bool signature_explains(const struct signature *cause, const struct signature *failure)
+static bool could_underlie(const struct signature *cause, const struct signature *failure)
 {
 	size_t matched = 0;
 
@@ -143,7 +140,17 @@ bool signature_explains(const struct signature *cause, const struct signature *f
 		if (matched < cause->ingredients.count &&
 		    *ingredient == cause->ingredients.items[matched])
 			matched++;
-	return matched == cause->ingredients.count && text_is(cause->symptom, failure->symptom);
+	return matched == cause->ingredients.count && text_is(cause->site, failure->site);
+}
+
+bool signature_explains(const struct signature *cause, const struct signature *failure)
+{
+	return cause->symptoms & failure->symptoms && could_underlie(cause, failure);
+}
+
+bool signatures_are_twins(const struct signature *a, const struct signature *b)
+{
+	return a->ingredients.count == b->ingredients.count && could_underlie(a, b);
 }
 
 uint32_t signature_hash(const struct signature *signature)

@@ -260,6 +260,22 @@ static void list_values(const struct fixture *fixture, struct edits *edits)
 				list_plainer_values(statement, i, setting, edits);
 }
 
+/* A module that is only in the cache may do as well at a path, once it has one. */
+static void list_uncached_modules(const struct fixture *fixture, struct edits *edits)
+{
+	const struct statement *first = fixture->world->scenario->statements.items;
+
+	vector_each(each, &fixture->world->files) {
+		const struct provided_file *file = *each;
+
+		if (file->role != FILE_IN_CACHE || file->owner->kind != IMAGE_MODULE)
+			continue;
+		add(edits, EDIT_SET, (size_t)(file->owner->statement - first), .name = "installed");
+		add(edits, EDIT_SET_WORD, (size_t)(file->statement - first), .text = "file",
+		    .joins_previous = true);
+	}
+}
+
 /* Where the language has a plainer way to much the same thing. */
 static void list_idioms(const struct fixture *fixture, struct edits *edits)
 {
@@ -274,6 +290,9 @@ static void list_idioms(const struct fixture *fixture, struct edits *edits)
 			add(edits, EDIT_SET, .statement = i, .name = "installed",
 			    .joins_previous = true);
 		}
+		if (grammar[statement->keyword].role == ROLE_ACTION &&
+		    starts_with(statement_text(statement, "at", ""), "0x"))
+			add(edits, EDIT_SET, .statement = i, .name = "at", .text = "same");
 		if (text_is(statement_text(statement, "buildids", ""), "mmap"))
 			add(edits, EDIT_SET, .statement = i, .name = "buildids", .text = "all");
 		if (statement->keyword == KEYWORD_PROVIDE &&
@@ -306,6 +325,7 @@ const struct pass shrinking_passes[] = {
 	{ "places", list_places, .is_divisible = false },
 	{ "symbols", list_fillers, .is_divisible = false },
 	{ "idioms", list_idioms, .edits_options = true },
+	{ "idioms", list_uncached_modules, .edits_options = true },
 	{ "values", list_values, .is_divisible = false },
 	{ 0 },
 };

@@ -16,7 +16,7 @@ faulty=$(altered 's/\tbpf_prog_[0-9]*\t/\tintruder\t/')
 hunt=("$SYMRIG" hunt --subject "$faulty" --seed 1 --count 60)
 exits 1 "${hunt[@]}" --no-catalogue -j 2 -o found
 has out "1 finding,"
-grep -Eq '^new +([2-9]|[1-9][0-9]+)  found/other-name-in-bpf-' out || fail "$(cat out)"
+grep -Eq '^new +([2-9]|[1-9][0-9]+)  found/bpf-other-name-' out || fail "$(cat out)"
 has found/*.scn "# Got: intruder"
 [ "$(grep -cvE '^(#|$)' found/*.scn)" -le 8 ] || fail "$(cat found/*.scn)"
 exits 1 "$SYMRIG" run found --subject "$faulty"
