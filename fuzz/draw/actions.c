@@ -231,8 +231,13 @@ static void live(struct draft *draft, struct drawn_process *process, struct draw
 		SAY(draft, "fork %" PRIu32 "%s", pid,
 		    draft->is_recording && now_and_then(draft, THEME_DISORDER, 12) ? " unrecorded"
 										   : "");
-	} else if (running > 1 && one_in(draft->dice, 2)) {
-		draft->departed = process->slots[0];
+		end_in_process(draft, process);
+		if (one_in(draft->dice, 2))
+			draw_exec(draft, other);
+		return;
+	}
+	if (running > 1 && one_in(draft->dice, 2)) {
+		draft->departed = process->slots[roll(draft->dice, 2)];
 		process->is_running = false;
 		SAY(draft, "exit");
 	} else if (one_in(draft->dice, 2)) {

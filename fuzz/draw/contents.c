@@ -75,7 +75,7 @@ static void draw_oddities(struct filler *filler, uint32_t start, uint32_t size)
 	}
 	if (size >= 0x10 && one_in(draft->dice, 6))
 		SAY(draft, "label %s at=%#x\n", new_symbol(filler, 0).name, start + 4);
-	if (size >= 0x40 && one_in(draft->dice, 6)) {
+	if (size >= 0x40 && is_user(filler) && one_in(draft->dice, 6)) {
 		struct drawn_symbol inner = new_symbol(filler, 0x10);
 
 		SAY(draft, "func %s at=%#x size=%#x\n", inner.name, start + 0x10, inner.size);

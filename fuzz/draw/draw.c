@@ -133,7 +133,7 @@ static void draw_recording(struct draft *draft)
 		draw_kernel_action(draft);
 	if (starts_running) {
 		draw_exec(draft, draft->processes);
-		for (size_t i = roll(draft->dice, 3); i; i--)
+		for (size_t i = roll(draft->dice, 6); i; i--)
 			draw_user_action(draft);
 	}
 	draw_record(draft);

@@ -86,7 +86,7 @@ static void say_stale_caller(struct draft *draft, bool in_kernel)
 	const struct slot *slot = &draft->departed;
 
 	if (is_filled(slot) && in_kernel == (!slot->image || slot->image->kind == IMAGE_MODULE) &&
-	    one_in(draft->dice, 4))
+	    one_in(draft->dice, 2))
 		say_place(draft, slot, true);
 }
 

@@ -53,19 +53,25 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		TRY(parallel_run(known->catalogue.entries.count, options->threads, examine_entry,
 				 &(struct survey){ known, options->subject }));
 	}
+	size_t most_ingredients = 0;
+
+	*name = NULL;
 	for (size_t i = 0; i < known->catalogue.entries.count; i++) {
 		struct known_scenario *entry = &known->scenarios[i];
 
 		vector_each(failure, &entry->examination.failures) {
-			if (!entry->is_reduced && text_is(failure->signature.site, signature->site))
+			const struct signature *cause = &failure->signature;
+
+			if (!entry->is_reduced && text_is(cause->site, signature->site))
 				TRY(reduce_failures(entry, *options));
-			*name = known->catalogue.entries.items[i].name;
-			if (signature_explains(&failure->signature, signature) ||
-			    signatures_are_twins(&failure->signature, signature))
-				return NULL;
+			if ((!*name || cause->ingredients.count > most_ingredients) &&
+			    (signature_explains(cause, signature) ||
+			     signatures_are_twins(cause, signature))) {
+				*name = known->catalogue.entries.items[i].name;
+				most_ingredients = cause->ingredients.count;
+			}
 		}
 	}
-	*name = NULL;
 	return NULL;
 }
 
