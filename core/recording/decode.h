@@ -27,8 +27,9 @@ MUST_USE struct symrig_error *decode_sample(const struct events *events,
 MUST_USE struct symrig_error *decode_other(const struct events *events,
 					   const struct raw_record *raw,
 					   struct decoded_record *decoded);
-/* Gives a decoded sample its frames, which are stored in `frames`. */
-MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded, bool with_callers,
+/* Gives a decoded sample its frames, which are stored in `frames`. `deferred` may be NULL. */
+MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded,
+					    const struct stored_array *deferred, bool with_callers,
 					    frame_list *frames);
 
 struct skimmed {

@@ -12,6 +12,7 @@ enum branch_format {
 };
 
 enum attr_flag {
+	FLAG_INHERIT = 1,
 	FLAG_PRECISE_IP = 15, /* two bits */
 	FLAG_SAMPLE_ID_ALL = 18,
 	FLAG_USE_CLOCK_ID = 25,
@@ -70,6 +71,7 @@ static void decode_attr(struct cursor stored, struct event *event)
 	cursor_take(&attr, 12); /* sample_regs_user and sample_stack_user */
 	event->clock_id = (int32_t)cursor_u32(&attr);
 	event->has_clock_id = has_flag(flags, FLAG_USE_CLOCK_ID, attr.big_endian);
+	event->is_inherited = has_flag(flags, FLAG_INHERIT, attr.big_endian);
 	event->is_precise = has_flag(flags, FLAG_PRECISE_IP, attr.big_endian) ||
 			    has_flag(flags, FLAG_PRECISE_IP + 1, attr.big_endian);
 	if (has_flag(flags, FLAG_SAMPLE_ID_ALL, attr.big_endian))

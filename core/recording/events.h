@@ -22,7 +22,7 @@ struct event {
 	uint64_t read_format;
 	size_t trailer_size; /* of the sample_id after other records; 0 without sample_id_all */
 	bool has_branch_call_stack, has_branch_index;
-	bool is_precise;
+	bool is_precise, is_inherited;
 	bool has_clock_id;
 	int32_t clock_id;
 };

@@ -18,6 +18,7 @@ enum record_type {
 	TYPE_SAMPLE = 9,
 	TYPE_MMAP2 = 10,
 	TYPE_KSYMBOL = 17,
+	TYPE_CALLCHAIN_DEFERRED = 22,
 	TYPE_HEADER_ATTR = 64,
 	TYPE_HEADER_EVENT_TYPE = 65,
 	TYPE_HEADER_TRACING_DATA = 66,
@@ -54,6 +55,25 @@ enum sample_field {
 	SAMPLE_BRANCH_STACK = 1 << 11,
 	SAMPLE_STACK_USER = 1 << 13,
 	SAMPLE_IDENTIFIER = 1 << 16,
+};
+
+enum read_format {
+	READ_TIMES = 1 << 0 | 1 << 1, /* enabled and running */
+	READ_ID = 1 << 2,
+	READ_GROUP = 1 << 3,
+	READ_LOST = 1 << 4,
+};
+
+/* A call chain entry this high is no address. It says whose addresses follow. */
+enum context_marker {
+	CONTEXT_HYPERVISOR = -32,
+	CONTEXT_KERNEL = -128,
+	CONTEXT_USER = -512,
+	CONTEXT_USER_DEFERRED = -640,
+	CONTEXT_GUEST = -2048,
+	CONTEXT_GUEST_KERNEL = -2176,
+	CONTEXT_GUEST_USER = -2560,
+	CONTEXT_LOWEST = -4095,
 };
 
 enum event_type {

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "core/recording/deferred.h"
+#include "core/recording/groups.h"
 #include "core/recording/header.h"
 #include "core/recording/order.h"
 
@@ -11,6 +13,9 @@ struct recording {
 	struct metadata metadata;
 	struct order *order;
 	struct symrig_error *damage; /* the first; it is reported after the last record */
+	struct deferred_chains deferred;
+	struct groups groups;
+	struct record *grouped; /* the record whose members `groups` holds */
 	frame_list frames;
 	bool omits_callers;
 	bool has_ended;
@@ -25,6 +30,8 @@ void recording_close(struct recording *recording)
 		file_close(*file);
 	vector_deinit(&recording->files);
 	vector_deinit(&recording->frames);
+	deferred_chains_deinit(&recording->deferred);
+	groups_deinit(&recording->groups);
 	metadata_deinit(&recording->metadata);
 	error_destroy(recording->damage);
 	free(recording);
@@ -51,6 +58,8 @@ static struct symrig_error *note_record(struct recording *recording, struct stre
 	TRY(decode_record(&metadata->events, raw, &decoded));
 	if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_KERNEL)
 		TRY(metadata_add_kernel_mmap(metadata, &decoded.record));
+	if (raw->type == TYPE_CALLCHAIN_DEFERRED)
+		TRY(deferred_chains_add(&recording->deferred, raw));
 	TRY(metadata_add_record(metadata, raw));
 	TRY(order_add_record(recording->order, &decoded, &stream->place));
 	if (decoded.record.kind == RECORD_SAMPLE)
@@ -179,6 +188,26 @@ static struct symrig_error *scan_thread_files(struct recording *recording,
 	return NULL;
 }
 
+/* How many samples a group's record stands for depends on those before it in time. */
+static void count_group_samples(struct recording *recording)
+{
+	const struct record *record;
+	bool has_groups = false;
+	uint64_t count = 0;
+
+	vector_each(event, &recording->metadata.events.list)
+		has_groups |= event_reads_group(*event);
+	if (!has_groups)
+		return;
+	do {
+		/* The caller will come to the same error. */
+		error_destroy(recording_next(recording, &record));
+		count += record && record->kind == RECORD_SAMPLE;
+	} while (record);
+	recording->metadata.facts.sample_count = count;
+	recording_rewind(recording);
+}
+
 struct symrig_error *recording_open(struct symrig_files *files, const char *path,
 				    struct recording **out)
 {
@@ -205,6 +234,7 @@ struct symrig_error *recording_open(struct symrig_files *files, const char *path
 					       header_has_feature(&header, FEATURE_DIR_FORMAT))));
 	TRY(metadata_finish(metadata));
 	TRY(order_finish(recording->order));
+	count_group_samples(recording);
 	*out = TAKE(recording);
 	return NULL;
 }
@@ -219,6 +249,24 @@ void recording_omit_callers(struct recording *recording)
 	recording->omits_callers = true;
 }
 
+static struct symrig_error *complete_sample(struct recording *recording,
+					    struct decoded_record *decoded)
+{
+	struct record_sample *sample = &decoded->record.sample;
+	const struct stored_array *deferred =
+		recording->deferred.by_cookie.count
+			? deferred_chains_find(&recording->deferred, decoded)
+			: NULL;
+
+	TRY(sample_frames(decoded, deferred, !recording->omits_callers, &recording->frames));
+	if (!event_reads_group((const struct event *)sample->event))
+		return NULL;
+	TRY(groups_split(&recording->groups, &recording->metadata.events, decoded));
+	groups_next(&recording->groups, sample);
+	recording->grouped = &decoded->record;
+	return NULL;
+}
+
 struct symrig_error *recording_next(struct recording *recording, const struct record **record)
 {
 	const struct symrig_error *damage = recording->damage;
@@ -227,12 +275,17 @@ struct symrig_error *recording_next(struct recording *recording, const struct re
 	*record = NULL;
 	if (recording->has_ended)
 		return NULL;
+	if (recording->grouped && groups_next(&recording->groups, &recording->grouped->sample)) {
+		*record = recording->grouped;
+		return NULL;
+	}
+	recording->grouped = NULL;
 	recording->has_ended = true;
 	TRY(order_next(recording->order, &decoded));
 	if (!decoded)
 		return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
 	if (decoded->record.kind == RECORD_SAMPLE)
-		TRY(sample_frames(decoded, !recording->omits_callers, &recording->frames));
+		TRY(complete_sample(recording, decoded));
 	recording->has_ended = false;
 	*record = &decoded->record;
 	return NULL;
@@ -241,5 +294,7 @@ struct symrig_error *recording_next(struct recording *recording, const struct re
 void recording_rewind(struct recording *recording)
 {
 	order_rewind(recording->order);
+	groups_deinit(&recording->groups);
+	recording->grouped = NULL;
 	recording->has_ended = false;
 }

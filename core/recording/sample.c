@@ -1,28 +1,10 @@
 /* Samples, and their call chains. */
 #include "core/recording/decode.h"
 
-enum read_format {
-	READ_TIMES = 1 << 0 | 1 << 1, /* enabled and running */
-	READ_ID = 1 << 2,
-	READ_GROUP = 1 << 3,
-	READ_LOST = 1 << 4,
-};
-
 #define BRANCH_SIZE 24
 
 /* Inlining gives each byte order its own copy, which never has to ask which it is. */
 #define PER_BYTE_ORDER static inline __attribute__((always_inline))
-
-/* A call chain entry this high is no address. It says whose addresses follow. */
-enum context_marker {
-	CONTEXT_HYPERVISOR = -32,
-	CONTEXT_KERNEL = -128,
-	CONTEXT_USER = -512,
-	CONTEXT_GUEST = -2048,
-	CONTEXT_GUEST_KERNEL = -2176,
-	CONTEXT_GUEST_USER = -2560,
-	CONTEXT_LOWEST = -4095,
-};
 
 PER_BYTE_ORDER void skip_counter_values(struct cursor *body, uint64_t format)
 {
@@ -184,14 +166,12 @@ static enum cpu_mode mode_after(int64_t marker)
 	}
 }
 
-/* `frames` holds the sampled ip, or nothing. Returns the new count. */
-static size_t add_chain(const struct decoded_record *decoded, const struct event *event,
-			struct sample_frame *frames, size_t count)
+/* `mode` holds until the first marker. Returns the new count. */
+static size_t add_chain(const struct decoded_record *decoded, struct stored_array chain,
+			enum cpu_mode mode, struct sample_frame *frames, size_t count)
 {
-	struct stored_array chain = decoded->chain;
-	bool big_endian = decoded->big_endian;
-	enum cpu_mode mode = decoded->record.mode;
-	bool is_first = true;
+	const struct event *event = (const struct event *)decoded->record.sample.event;
+	bool big_endian = decoded->big_endian, is_first = true;
 
 	for (size_t offset = 0; offset < chain.size; offset += 8) {
 		uint64_t ip = word_at(chain.bytes, offset, big_endian);
@@ -207,7 +187,7 @@ static size_t add_chain(const struct decoded_record *decoded, const struct event
 
 		if (is_first) {
 			is_first = false;
-			if (count && ip == frames[0].ip)
+			if (count == 1 && ip == frames[0].ip)
 				continue;
 			/* A precise event's chain starts where the late interrupt came. */
 			is_return &= !event->is_precise;
@@ -231,17 +211,23 @@ static size_t add_branch_stack(const struct decoded_record *decoded, struct samp
 	return count;
 }
 
-struct symrig_error *sample_frames(struct decoded_record *decoded, bool with_callers,
+struct symrig_error *sample_frames(struct decoded_record *decoded,
+				   const struct stored_array *deferred, bool with_callers,
 				   frame_list *frames)
 {
 	struct record_sample *sample = &decoded->record.sample;
 	const struct event *event = (const struct event *)sample->event;
 	size_t count = event->fields & SAMPLE_IP ? 1 : 0;
+	size_t size =
+		decoded->chain.size + (deferred ? deferred->size : 0) + decoded->branches.size;
 
-	TRY_ALLOC(vector_reserve(frames, 1 + (decoded->chain.size + decoded->branches.size) / 8));
+	TRY_ALLOC(vector_reserve(frames, 1 + size / 8));
 	frames->items[0] = (struct sample_frame){ decoded->ip, decoded->record.mode, false };
 	if (with_callers || !count) {
-		count = add_chain(decoded, event, frames->items, count);
+		count = add_chain(decoded, decoded->chain, decoded->record.mode, frames->items,
+				  count);
+		if (deferred)
+			count = add_chain(decoded, *deferred, CPU_MODE_USER, frames->items, count);
 		if (decoded->branches.size)
 			count = add_branch_stack(decoded, frames->items, count);
 	}

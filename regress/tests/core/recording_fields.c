@@ -6,6 +6,8 @@
 #define HEADER_BUILD_ID 2
 #define HEADER_ARCH 6
 #define RECORD_EVENT_UPDATE 78
+#define RECORD_CALLCHAIN_DEFERRED 22
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define MISC_MMAP_BUILD_ID (1 << 14)
 #define MISC_BUILD_ID_SIZE (1 << 15)
 #define FORMAT_LOST (1 << 4)
@@ -176,6 +178,67 @@ START_TEST(chains_lose_their_markers)
 }
 END_TEST
 
+START_TEST(a_deferred_user_chain_joins_each_sample_with_its_cookie)
+{
+	for (int big_endian = 0; big_endian < 2; big_endian++) {
+		BYTES pipe = { .big_endian = big_endian };
+
+		put_pipe_header(&pipe,
+				&(struct attr){ .fields = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN },
+				1);
+		begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+		put_words(&pipe, 0xa, 2, CONTEXT_USER_DEFERRED, 7);
+		end_record(&pipe);
+		for (uint64_t cookie = 7; cookie <= 8; cookie++) {
+			begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
+			put_words(&pipe, 0xf1, 5, PERF_CONTEXT_KERNEL, 0xf1, 0xf2,
+				  CONTEXT_USER_DEFERRED, cookie);
+			end_record(&pipe);
+		}
+		begin_record(&pipe, RECORD_CALLCHAIN_DEFERRED, PERF_RECORD_MISC_USER);
+		put_words(&pipe, 7, 2, 0xa, 0xb);
+		end_record(&pipe);
+		assert_reads(&pipe, "a<b f1<f2<a<b f1<f2");
+	}
+}
+END_TEST
+
+START_TEST(a_group_s_counts_give_a_sample_for_each_member_that_moved)
+{
+	const struct attr leader = {
+		PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ,
+		PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED, .id = 5
+	};
+	struct attr attrs[] = { leader, leader };
+	/* The time, and the two counts then. The file does not have them in time order. */
+	static const uint64_t readings[][3] = { { 3, 330, 9 }, { 1, 100, 2 }, { 2, 210, 2 } };
+	static const uint64_t samples[][3] = {
+		{ 1, 0, 100 }, { 1, 1, 2 }, { 2, 0, 110 }, { 3, 0, 120 }, { 3, 1, 7 }
+	};
+	BYTES pipe = { 0 };
+
+	attrs[1].id = 6;
+	put_pipe_header(&pipe, attrs, 2);
+	for (size_t i = 0; i < ARRAY_SIZE(readings); i++) {
+		begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+		put_words(&pipe, 0xa, readings[i][0], 5, 2, 9, readings[i][1], 5, readings[i][2],
+			  6);
+		end_record(&pipe);
+	}
+	OPENED opened = open_bytes(&pipe);
+
+	ck_assert_uint_eq(recording_facts(opened.recording)->sample_count, ARRAY_SIZE(samples));
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
+		const struct record *record = next(&opened, RECORD_SAMPLE);
+
+		ck_assert_uint_eq(record->time, samples[i][0]);
+		ck_assert_uint_eq(record->sample.event->index, samples[i][1]);
+		ck_assert_uint_eq(record->sample.period, samples[i][2]);
+		ck_assert_uint_eq(record->sample.frames[0].ip, 0xa);
+	}
+}
+END_TEST
+
 START_TEST(a_branch_call_stack_is_the_user_chain)
 {
 	struct attr attr = { PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW |
@@ -300,6 +363,8 @@ START_TEST(damage_is_reported_with_its_place)
 END_TEST
 
 TEST_SUITE("recording fields", every_mix_of_sample_fields, each_event_has_its_own_layout_and_name,
-	   chains_lose_their_markers, a_branch_call_stack_is_the_user_chain,
-	   mmap2_holds_an_inode_or_a_build_id, the_build_id_table,
-	   a_32_bit_big_endian_writer_s_features, damage_is_reported_with_its_place)
+	   chains_lose_their_markers, a_deferred_user_chain_joins_each_sample_with_its_cookie,
+	   a_group_s_counts_give_a_sample_for_each_member_that_moved,
+	   a_branch_call_stack_is_the_user_chain, mmap2_holds_an_inode_or_a_build_id,
+	   the_build_id_table, a_32_bit_big_endian_writer_s_features,
+	   damage_is_reported_with_its_place)
