@@ -11,11 +11,13 @@ extern const struct command gen_command;
 extern const struct command resolve_command;
 extern const struct command explain_command;
 extern const struct command diff_command;
+extern const struct command reduce_command;
 extern const struct command hunt_command;
 
 static const struct command *const commands[] = {
-	&run_command,	  &list_command, &gen_command,	&resolve_command,
-	&explain_command, &diff_command, &hunt_command, NULL,
+	&run_command,	  &list_command,    &gen_command,
+	&resolve_command, &explain_command, &diff_command,
+	&reduce_command,  &hunt_command,    NULL,
 };
 
 static void print_usage(FILE *stream)

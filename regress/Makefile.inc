@@ -81,3 +81,21 @@ EXTRA_DIST += regress/bench/run regress/bench/machine.awk
 .PHONY: bench
 bench: symrig$(EXEEXT)
 	@PERF='$(PERF)' $(srcdir)/regress/bench/run .
+libregress_la_SOURCES += regress/reduce/report.c regress/reduce/report.h
+libregress_la_SOURCES += regress/reduce/retell.c regress/reduce/retell.h
+libregress_la_SOURCES += regress/reduce/symptom.c regress/reduce/symptom.h
+libregress_la_SOURCES += regress/reduce/fallback.c regress/reduce/fallback.h
+libregress_la_SOURCES += regress/reduce/trim.c regress/reduce/trim.h
+libregress_la_SOURCES += regress/reduce/capture/draft.c regress/reduce/capture/draft.h
+libregress_la_SOURCES += regress/reduce/capture/outline.c regress/reduce/capture/outline.h
+libregress_la_SOURCES += regress/reduce/capture/listing.c regress/reduce/capture/listing.h
+libregress_la_SOURCES += regress/reduce/capture/modules.c regress/reduce/capture/modules.h
+libregress_la_SOURCES += regress/reduce/capture/programs.c regress/reduce/capture/programs.h
+libregress_la_SOURCES += regress/reduce/capture/capture.c regress/reduce/capture/capture.h
+libregress_la_SOURCES += regress/reduce/capture/survey.c regress/reduce/capture/survey.h
+libregress_la_SOURCES += regress/reduce/capture/outline_elf.c regress/reduce/capture/copies.c
+libregress_la_SOURCES += regress/reduce/capture/objects.c regress/reduce/capture/teller.h
+libregress_la_SOURCES += regress/reduce/capture/kernel.c regress/reduce/capture/user.c
+libregress_la_SOURCES += regress/commands/reduce.c regress/reduce/trouble.h
+libregress_la_SOURCES += regress/reduce/witness.c regress/reduce/witness.h
+libregress_la_SOURCES += regress/reduce/control.c regress/reduce/control.h

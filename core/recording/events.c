@@ -53,6 +53,7 @@ static void decode_attr(struct cursor stored, struct event *event)
 	struct cursor attr = cursor_over(padded, sizeof(padded), stored.big_endian);
 
 	memcpy(padded, stored.at, MIN(stored.left, sizeof(padded)));
+	event->attr_size = stored.left;
 	event->type = cursor_u32(&attr);
 	cursor_u32(&attr); /* size */
 	event->config = cursor_u64(&attr);

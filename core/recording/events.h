@@ -14,6 +14,7 @@ struct sample_layout {
 /* What matters of a perf_event_attr. */
 struct event {
 	struct recorded_event described;
+	size_t attr_size;
 	uint32_t type;
 	uint64_t config;
 	uint64_t period;

@@ -165,3 +165,31 @@ void edits_apply(const struct edit *edits, size_t count, struct scenario *scenar
 	name_map_deinit(&sweep.kept);
 	edits_deinit(&sweep.dangling);
 }
+
+struct statement *statement_on_line(const struct scenario *scenario, uint32_t line)
+{
+	vector_each(statement, &scenario->statements)
+		if (statement->line == line)
+			return statement;
+	return NULL;
+}
+
+uint32_t line_of_error(const struct scenario *scenario, const struct symrig_error *error)
+{
+	return starts_with(error->message, scenario->path)
+		       ? (uint32_t)strtoul(error->message + strlen(scenario->path) + 1, NULL, 10)
+		       : 0;
+}
+
+bool drop_line(struct scenario *scenario, uint32_t line)
+{
+	const struct statement *statement = statement_on_line(scenario, line);
+
+	if (!statement || statement->keyword == KEYWORD_SCENARIO ||
+	    statement->keyword == KEYWORD_RECORD)
+		return false;
+	edits_apply(&(struct edit){ EDIT_DROP,
+				    .statement = (size_t)(statement - scenario->statements.items) },
+		    1, scenario);
+	return true;
+}

@@ -32,3 +32,10 @@ struct edits {
 void edits_deinit(struct edits *edits);
 /* The indexes are those before any of the edits. */
 void edits_apply(const struct edit *edits, size_t count, struct scenario *scenario);
+
+/* NULL if there is none. */
+struct statement *statement_on_line(const struct scenario *scenario, uint32_t line);
+/* The line that an error of the model is about, or 0. */
+uint32_t line_of_error(const struct scenario *scenario, const struct symrig_error *error);
+/* An EDIT_DROP. False if there is no such statement, or no scenario can do without it. */
+bool drop_line(struct scenario *scenario, uint32_t line);

@@ -2,8 +2,9 @@
 
 #include "base/tools/alloc.h"
 #include "fixtures/model/world.h"
-#include "regress/reduce/names.h"
+#include "regress/reduce/edits.h"
 #include "regress/reduce/outside_test.h"
+#include "regress/reduce/trouble.h"
 
 #define HASH(...) hash_bytes((const uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }))
 
@@ -17,6 +18,19 @@ void candidate_deinit(struct candidate *candidate)
 static uint64_t hash_text(const char *text)
 {
 	return text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+/* A PLT alone is no program, and one with no symbol to be seen is another case for perf. */
+static unsigned int functions_beside_stub(const struct image *image, const struct true_frame *frame)
+{
+	unsigned int kinds = 0;
+
+	if (!image || !starts_with(frame->section ?: "", ".plt"))
+		return 0;
+	vector_each(symbol, &image->symbols)
+		if ((*symbol)->kind == SYMBOL_FUNCTION)
+			kinds = MAX(kinds, (*symbol)->sources & image_sources(image) ? 2U : 1U);
+	return kinds;
 }
 
 /*
@@ -33,7 +47,8 @@ static uint64_t site_of(const struct fixture *fixture, uint32_t line,
 	bool spills = *plus && parse_number(plus + 1, &offset) && offset != frame->offset;
 
 	return HASH(line, image ? image->statement->line : 0, frame->mode, frame->name_count > 0,
-		    text_is(frame->dso, "[unknown]"), spills && frame->name_count);
+		    text_is(frame->dso, "[unknown]"), spills && frame->name_count,
+		    functions_beside_stub(image, frame));
 }
 
 /* The frames, and then the data address. NULL after the last. */
@@ -77,14 +92,6 @@ static uint32_t check_sites(const struct fixture *fixture, struct table *sites, 
 	return 0;
 }
 
-static struct statement *statement_at(const struct scenario *scenario, uint32_t line)
-{
-	vector_each(statement, &scenario->statements)
-		if (statement->line == line)
-			return statement;
-	return NULL;
-}
-
 /*
  * With no builtin to vouch for a stated expectation, every file could go and the sample would
  * still fail. So the model's own view of the evidence must stay, and so must the stated symbol.
@@ -93,7 +100,7 @@ static uint64_t evidence_for(const struct scenario *scenario, uint32_t line)
 {
 	OWNED(scenario_destroy) struct scenario *plain = scenario_copy(scenario);
 	OWNED(fixture_destroy) struct fixture *fixture = NULL;
-	struct statement *statement = statement_at(plain, line);
+	struct statement *statement = statement_on_line(plain, line);
 	const char *name = statement_text(statement, "name", "");
 
 	if (!*name && !statement_has(statement, "expect"))
@@ -159,11 +166,17 @@ static bool builtin_passes(const struct oracle *oracle, const struct fixture *fi
 	return !error && judgement.verdict == VERDICT_PASS;
 }
 
-static uint32_t line_of_error(const struct scenario *scenario, const struct symrig_error *error)
+static bool has_witness(const struct oracle *oracle, const struct fixture *fixture)
 {
-	return starts_with(error->message, scenario->path)
-		       ? (uint32_t)strtoul(error->message + strlen(scenario->path) + 1, NULL, 10)
-		       : 0;
+	vector_each(sample, &fixture->truth.samples)
+		if (sample->line == oracle->witness)
+			return sample->frames->expectation == EXPECT_NAME;
+	return !oracle->witness;
+}
+
+void oracle_learn(struct oracle *oracle, const struct candidate *candidate)
+{
+	check_sites(candidate->fixture, &oracle->sites, true);
 }
 
 bool oracle_admits(const struct oracle *oracle, struct candidate *candidate, uint32_t *misfit)
@@ -172,14 +185,15 @@ bool oracle_admits(const struct oracle *oracle, struct candidate *candidate, uin
 
 	fixture_destroy(TAKE(candidate->fixture));
 	*misfit = 0;
-	if (target && !statement_at(candidate->scenario, target))
+	if (target && !statement_on_line(candidate->scenario, target))
 		return false;
 	OWNED(error_destroy)
 	struct symrig_error *error = fixture_create(candidate->scenario, &candidate->fixture);
 
 	*misfit = error ? line_of_error(candidate->scenario, error)
 			: check_sites(candidate->fixture, (struct table *)&oracle->sites, false);
-	return !error && !*misfit && (!target || makes_claim(oracle, candidate)) &&
+	return !error && !*misfit && has_witness(oracle, candidate->fixture) &&
+	       (!target || makes_claim(oracle, candidate)) &&
 	       (!oracle->builtin_passes || builtin_passes(oracle, candidate->fixture));
 }
 
@@ -196,12 +210,12 @@ const struct finding *oracle_finding(const struct oracle *oracle, const struct c
 	return NULL;
 }
 
-/* The signal or the exit code. What the subject said last comes after a colon, and may vary. */
-static bool same_trouble(const char *a, const char *b)
+const struct finding *judgement_on_line(const struct judgement *judgement, uint32_t line)
 {
-	size_t length = strcspn(a ?: "", ":");
-
-	return length == strcspn(b ?: "", ":") && strncmp(a ?: "", b ?: "", length) == 0;
+	vector_each(finding, &judgement->findings)
+		if (finding->line == line && !finding->is_excused)
+			return finding;
+	return NULL;
 }
 
 static bool fails_alike(const struct oracle *oracle, const struct candidate *candidate,
@@ -275,15 +289,12 @@ struct symrig_error *oracle_ask(struct oracle *oracle, struct candidate *candida
 		judgement = table_get(&oracle->judgements, key);
 		pthread_mutex_unlock(&oracle->lock);
 	}
-	candidate->judgement = fails_alike(oracle, candidate, judgement) ? judgement : NULL;
-	return NULL;
-}
-
-static const struct finding *failure_on_line(const struct judgement *judgement, uint32_t line)
-{
-	vector_each(finding, &judgement->findings)
-		if (finding->line == line && !finding->is_excused)
-			return finding;
+	candidate->passes = judgement->verdict == VERDICT_PASS;
+	candidate->spoils_witness =
+		oracle->witness && judgement_on_line(judgement, oracle->witness);
+	candidate->judgement =
+		!candidate->spoils_witness && fails_alike(oracle, candidate, judgement) ? judgement
+											: NULL;
 	return NULL;
 }
 
@@ -296,11 +307,11 @@ struct symrig_error *oracle_init(struct oracle *oracle, const struct reduce_opti
 	oracle->runs++;
 	TRY(run(oracle, input, &oracle->first));
 	oracle->builtin_passes = builtin_passes(oracle, input->fixture);
-	check_sites(input->fixture, &oracle->sites, true);
+	oracle_learn(oracle, input);
 
 	bool wants_line = options->line && !options->test;
 
-	oracle->finding = wants_line ? failure_on_line(&oracle->first, options->line)
+	oracle->finding = wants_line ? judgement_on_line(&oracle->first, options->line)
 				     : judgement_first_failure(&oracle->first);
 	if (oracle->finding)
 		oracle->claim = claim_behind(oracle, input, oracle->finding);

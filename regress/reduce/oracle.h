@@ -16,6 +16,7 @@ struct candidate {
 	struct scenario *scenario;
 	struct fixture *fixture;
 	const struct judgement *judgement; /* NULL unless it fails; the oracle owns it */
+	bool passes, spoils_witness;
 };
 
 void candidate_deinit(struct candidate *candidate);
@@ -29,6 +30,7 @@ struct oracle {
 	const struct finding *finding;
 	uint64_t claim;	    /* all that the truth says of the finding's frame */
 	struct table sites; /* where the input's frames are */
+	uint32_t witness;   /* the line of a sample that has to stay right, or 0 */
 
 	pthread_mutex_t lock; /* for the rest */
 	struct table judgements;
@@ -39,6 +41,8 @@ struct oracle {
 MUST_USE struct symrig_error *
 oracle_init(struct oracle *oracle, const struct reduce_options *options, struct candidate *input);
 void oracle_deinit(struct oracle *oracle);
+/* From now on, samples may also be where this candidate has them. */
+void oracle_learn(struct oracle *oracle, const struct candidate *candidate);
 
 /*
  * Plays the candidate's scenario. False if it is not worth a run; `*misfit` is then the line of a
@@ -50,3 +54,5 @@ MUST_USE struct symrig_error *oracle_ask(struct oracle *oracle, struct candidate
 /* The counterpart of the input's finding, or NULL. */
 const struct finding *oracle_finding(const struct oracle *oracle, const struct candidate *candidate,
 				     const struct judgement *judgement);
+/* The first failure of the sample on that line, or NULL. */
+const struct finding *judgement_on_line(const struct judgement *judgement, uint32_t line);

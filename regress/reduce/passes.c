@@ -21,6 +21,23 @@ static bool is_one_of(const char *text, const char *choices)
 	return choice_index(choices, text, strlen(text)) >= 0;
 }
 
+/* One bold step, since real sections can make each candidate megabytes long. */
+static void list_layout(const struct fixture *fixture, struct edits *edits)
+{
+	each_statement(statement, i, fixture) {
+		const char *options = statement->keyword == KEYWORD_SECTION  ? "at|offset|size"
+				      : statement->keyword == KEYWORD_RECORD ? "kernel-size"
+				      : grammar[statement->keyword].role == ROLE_CONTENT
+					      ? "at"
+					      : "record-size";
+
+		vector_each(setting, &statement->settings)
+			if (is_one_of(setting->rule->name, options))
+				add(edits, EDIT_UNSET, .statement = i, .name = setting->rule->name,
+				    .joins_previous = edits->list.count > 0);
+	}
+}
+
 static void list_samples(const struct fixture *fixture, struct edits *edits)
 {
 	each_statement(statement, i, fixture)
@@ -82,17 +99,18 @@ static void list_words(const struct fixture *fixture, struct edits *edits)
 	}
 }
 
-/* A convention stays one, and no faulty writer put a mapping at 0 by leaving its address out. */
-static bool may_unset(const struct setting *setting)
+/* What a sample claims stays, and no faulty writer put a mapping at 0 by leaving its start out. */
+static bool may_unset(const struct statement *statement, const struct setting *setting)
 {
-	return !is_one_of(setting->rule->name, "convention|start");
+	return !is_one_of(setting->rule->name,
+			  statement->keyword == KEYWORD_SAMPLE ? "convention|name" : "start");
 }
 
 static void list_options(const struct fixture *fixture, struct edits *edits)
 {
 	each_statement(statement, i, fixture)
 		vector_each(setting, &statement->settings)
-			if (may_unset(setting))
+			if (may_unset(statement, setting))
 				add(edits, EDIT_UNSET, .statement = i, .name = setting->rule->name);
 }
 
@@ -109,7 +127,7 @@ static void list_shared_options(const struct fixture *fixture, struct edits *edi
 						?: MUST(arena_alloc(&edits->texts, sizeof(*count)));
 
 			MUST(table_put_text(&uses, key, count));
-			if (++*count == 2 && may_unset(setting))
+			if (++*count == 2 && may_unset(statement, setting))
 				add(edits, EDIT_UNSET_ALL, .statement = i,
 				    .name = setting->rule->name, .text = setting->text);
 		}
@@ -313,6 +331,7 @@ void list_provisions(const struct fixture *fixture, struct edits *edits)
 }
 
 const struct pass shrinking_passes[] = {
+	{ "layout", list_layout, .is_divisible = false },
 	{ "samples", list_samples, .is_divisible = true },
 	{ "images", list_images, .is_divisible = true },
 	{ "actions", list_actions, .is_divisible = true },

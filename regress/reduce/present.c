@@ -2,6 +2,8 @@
 
 #include "base/tools/alloc.h"
 #include "base/tools/escape.h"
+#include "regress/reduce/edits.h"
+#include "regress/reduce/trouble.h"
 
 /* A label may be a path or a command line, and a version may name a host or a build. */
 static void print_subject(const struct reduce_options *options, struct buffer *out)
@@ -32,16 +34,23 @@ void present_failure(const struct reduction *reduction, const struct reduce_opti
 	if (finding)
 		buffer_printf(out, " gives %s where %s is expected", finding->actual,
 			      finding->expected);
-	else /* What it said last comes after a colon, and may hold paths of this machine. */
+	else
 		buffer_printf(out, " gets the verdict '%s': %.*s", verdict_name(judgement->verdict),
-			      (int)strcspn(judgement->trouble ?: "", ":"),
-			      judgement->trouble ?: "");
+			      trouble_length(judgement->trouble), judgement->trouble ?: "");
 }
 
 static void add_prose(struct scenario *scenario, size_t *index, enum keyword keyword,
 		      const char *text)
 {
 	statement_add_word(scenario, scenario_insert(scenario, (*index)++, keyword), text);
+}
+
+static bool is_stated(const struct reduction *reduction)
+{
+	const struct statement *sample =
+		statement_on_line(reduction->scenario, reduction->finding->line);
+
+	return sample && (statement_has(sample, "name") || statement_has(sample, "expect"));
 }
 
 static void print_story(const struct reduction *reduction, enum authority authority,
@@ -53,7 +62,10 @@ static void print_story(const struct reduction *reduction, enum authority author
 		buffer_printf(out, "# Cut from a real recording. The expectation comes from %s.\n",
 			      authority == AUTHORITY_USER ? "the reporter (--expect)"
 							  : "builtin, symrig's own resolver");
-	if (finding && finding->evidence)
+	if (finding && authority != AUTHORITY_SCENARIO && is_stated(reduction))
+		buffer_puts(out, "# The model does not derive it from the files, so the sample "
+				 "states it.\n");
+	else if (finding && finding->evidence)
 		buffer_printf(out, "# Evidence: %s.\n", finding->evidence);
 	if (!reduction->builtin_passes)
 		buffer_puts(out, "# builtin fails this scenario.\n");
@@ -62,9 +74,22 @@ static void print_story(const struct reduction *reduction, enum authority author
 	buffer_putc(out, '\n');
 }
 
-void present_reduction(const struct reduction *reduction, const struct reduce_options *options,
-		       const struct scenario *input, enum authority authority, struct buffer *out)
+void present_control(const struct reduction *reduction, const struct presentation *presentation,
+		     struct buffer *out)
 {
+	OWNED(scenario_destroy) struct scenario *scenario = scenario_copy(reduction->control);
+	AUTO_FREE char *title = must_printf("The control of %s", presentation->name);
+	size_t index = 1;
+
+	add_prose(scenario, &index, KEYWORD_TITLE, title);
+	scenario_print(scenario, out);
+}
+
+void present_reduction(const struct reduction *reduction, const struct presentation *presentation,
+		       struct buffer *out)
+{
+	const struct reduce_options *options = presentation->options;
+	const struct scenario *input = presentation->input;
 	OWNED(scenario_destroy) struct scenario *scenario = scenario_copy(reduction->scenario);
 	SCOPED(buffer_deinit) struct buffer failure = { 0 }, story = { 0 }, remark = { 0 };
 	const char *title = options->anonymizes ? NULL : scenario_word(input, KEYWORD_TITLE);
@@ -75,13 +100,15 @@ void present_reduction(const struct reduction *reduction, const struct reduce_op
 	vector_each(statement, &input->statements)
 		if (statement->keyword == KEYWORD_SOURCE && !options->anonymizes)
 			add_prose(scenario, &index, KEYWORD_SOURCE, statement->words.items->text);
+	if (reduction->control)
+		add_prose(scenario, &index, KEYWORD_CONTROL, presentation->control);
 	index += scenario->statements.items[index].keyword == KEYWORD_MACHINE;
 	if (title) {
 		buffer_puts(&story, "# ");
 		escape_text(&story, buffer_text(&failure));
 		buffer_puts(&story, ".\n");
 	}
-	print_story(reduction, authority, &story);
+	print_story(reduction, presentation->authority, &story);
 	scenario->statements.items[index].preamble = buffer_text(&story);
 	vector_each(statement, &scenario->statements)
 		if (reduction->finding && statement->keyword == KEYWORD_SAMPLE &&

@@ -10,9 +10,17 @@ enum authority {
 	AUTHORITY_USER,
 };
 
-/* `input` lends its title and sources, unless the result is anonymous. */
-void present_reduction(const struct reduction *reduction, const struct reduce_options *options,
-		       const struct scenario *input, enum authority authority, struct buffer *out);
-/* "perf version 6.1 gives [unknown] where work+0x10 is expected". Not escaped. */
+struct presentation {
+	const struct reduce_options *options;
+	enum authority authority;
+	const char *name, *control;   /* of the two scenarios; needed only if there is a control */
+	const struct scenario *input; /* lends its title and sources, unless they may hold a name */
+};
+
+void present_reduction(const struct reduction *reduction, const struct presentation *presentation,
+		       struct buffer *out);
+void present_control(const struct reduction *reduction, const struct presentation *presentation,
+		     struct buffer *out);
+/* "perf 6.1 gives [unknown] where work+0x10 is expected". Not escaped. */
 void present_failure(const struct reduction *reduction, const struct reduce_options *options,
 		     struct buffer *out);

@@ -5,8 +5,9 @@
 #include "regress/process/interrupt.h"
 #include "regress/process/parallel.h"
 #include "regress/reduce/anonymize.h"
-#include "regress/reduce/oracle.h"
+#include "regress/reduce/control.h"
 #include "regress/reduce/passes.h"
+#include "regress/reduce/witness.h"
 
 enum {
 	MOST_MISFITS = 4, /* statements that one step may take with it */
@@ -21,6 +22,7 @@ struct reducer {
 	struct candidate best;
 	struct progress progress;
 	size_t round, steps_taken;
+	struct table taboos; /* the steps that spoiled the witness, for when it has gone */
 };
 
 /* Threads try one chunk of steps after another. The first chunk that works wins. */
@@ -42,19 +44,6 @@ static bool must_stop(const struct reducer *reducer)
 	double deadline = reducer->options->deadline;
 
 	return interrupted() || (deadline > 0 && seconds_now() > deadline);
-}
-
-static bool drop_line(struct scenario *scenario, uint32_t line)
-{
-	for (size_t i = 1; i < scenario->statements.count; i++) {
-		enum keyword keyword = scenario->statements.items[i].keyword;
-
-		if (scenario->statements.items[i].line == line && keyword != KEYWORD_RECORD) {
-			edits_apply(&(struct edit){ EDIT_DROP, .statement = i }, 1, scenario);
-			return true;
-		}
-	}
-	return false;
 }
 
 /* What can't stay without a dropped statement goes with it: an rmmod with its insmod, say. */
@@ -129,6 +118,25 @@ static bool is_worth_running(struct race *race, size_t number)
 	return is_open && !must_stop(reducer);
 }
 
+/* What a step is known by, from round to round. */
+static uint64_t key_of(const struct reducer *reducer, const struct edit *edit)
+{
+	AUTO_FREE char *key =
+		must_printf("%d %u %zu %s %s", edit->kind,
+			    reducer->best.scenario->statements.items[edit->statement].line,
+			    edit->word, edit->name ?: "", edit->text ?: "");
+
+	return hash_bytes(key, strlen(key));
+}
+
+static bool is_taboo(const struct reducer *reducer, const struct edit *edits, size_t count)
+{
+	for (size_t i = 0; !reducer->oracle.witness && reducer->taboos.count && i < count; i++)
+		if (table_get(&reducer->taboos, key_of(reducer, &edits[i])))
+			return true;
+	return false;
+}
+
 static struct symrig_error *run_chunk(void *context, size_t number)
 {
 	SCOPED(candidate_deinit) struct candidate candidate = { 0 };
@@ -140,11 +148,15 @@ static struct symrig_error *run_chunk(void *context, size_t number)
 	size_t end = race->steps.items[MIN(step + race->chunk, race->steps.count - 1)];
 	const struct edit *edits = &race->edits.list.items[start];
 
+	if (is_taboo(race->reducer, edits, end - start))
+		return NULL;
 	candidate.scenario = scenario_copy(race->reducer->best.scenario);
 	edits_apply(edits, end - start, candidate.scenario);
 	TRY(attempt(race->reducer, &candidate, edits->kind == EDIT_DROP ? MOST_MISFITS : 0));
 	TRY(check_cures(race, &candidate));
 	pthread_mutex_lock(&race->lock);
+	if (candidate.spoils_witness && race->chunk == 1)
+		MUST(table_put(&race->reducer->taboos, key_of(race->reducer, edits), race));
 	if (candidate.judgement && number < race->winner) {
 		struct candidate beaten = race->prize;
 
@@ -234,15 +246,40 @@ static struct symrig_error *anonymize(struct reducer *reducer, bool *is_anonymou
 	return NULL;
 }
 
+static struct symrig_error *run_rounds(struct reducer *reducer)
+{
+	for (size_t before = SIZE_MAX; before != reducer->steps_taken; reducer->round++) {
+		before = reducer->steps_taken;
+		/* Only the last round tries every step on one and the same scenario. */
+		if (reducer->oracle.witness) {
+			table_deinit(&reducer->taboos);
+			reducer->taboos = (struct table){ 0 };
+		}
+		for (const struct pass *pass = shrinking_passes; pass->name; pass++)
+			TRY(run_pass(reducer, pass));
+	}
+	return NULL;
+}
+
+static struct symrig_error *run_with_witness(struct reducer *reducer)
+{
+	SCOPED(candidate_deinit) struct candidate witnessed = { 0 };
+
+	TRY(witness_find(&reducer->oracle, &reducer->best, &witnessed));
+	if (!witnessed.judgement)
+		return NULL;
+	adopt(reducer, &witnessed);
+	TRY(run_rounds(reducer));
+	reducer->oracle.witness = 0;
+	return NULL;
+}
+
 /* Anonymizing comes first if it can, so that the best so far is always fit to be shown. */
 static struct symrig_error *shrink(struct reducer *reducer, bool *is_anonymous)
 {
 	TRY(anonymize(reducer, is_anonymous));
-	for (size_t before = SIZE_MAX; before != reducer->steps_taken; reducer->round++) {
-		before = reducer->steps_taken;
-		for (const struct pass *pass = shrinking_passes; pass->name; pass++)
-			TRY(run_pass(reducer, pass));
-	}
+	TRY(reducer->options->uses_witness ? run_with_witness(reducer) : NULL);
+	TRY(run_rounds(reducer));
 	TRY(anonymize(reducer, is_anonymous));
 	reducer->round = 0;
 	return reducer->options->renames || *is_anonymous ? run_pass(reducer, &renaming_pass)
@@ -301,6 +338,7 @@ static void reducer_deinit(struct reducer *reducer)
 	progress_clear(&reducer->progress);
 	candidate_deinit(&reducer->best);
 	oracle_deinit(&reducer->oracle);
+	table_deinit(&reducer->taboos);
 }
 
 struct symrig_error *reduce_scenario(const struct scenario *scenario,
@@ -316,6 +354,8 @@ struct symrig_error *reduce_scenario(const struct scenario *scenario,
 	struct symrig_error *error =
 		reducer.best.judgement ? shrink(&reducer, &reduction->is_anonymous) : NULL;
 
+	if (!error && reducer.best.judgement && options->wants_control && !must_stop(&reducer))
+		error = control_find(&reducer.oracle, &reducer.best, &reduction->control);
 	if (error && !interrupted())
 		return TAKE(error);
 	if (!options->test)
@@ -332,5 +372,6 @@ struct symrig_error *reduce_scenario(const struct scenario *scenario,
 void reduction_deinit(struct reduction *reduction)
 {
 	scenario_destroy(reduction->scenario);
+	scenario_destroy(reduction->control);
 	judgement_deinit(&reduction->judgement);
 }

@@ -23,12 +23,16 @@ struct reduce_options {
 	bool renames;
 	/* No name, path or build-id of the input may stay. */
 	bool anonymizes;
+	/* Takes half as many runs again, and keeps to one bug where two are near: see witness.h. */
+	bool uses_witness;
+	bool wants_control;
 };
 
 /* A zeroed one is empty. */
 struct reduction {
 	/* NULL if the input does not fail. It has no comments, title, source or control. */
 	struct scenario *scenario;
+	struct scenario *control; /* if one was wanted and found: see control.h */
 	/* The subject's, on `scenario`, or on an input that does not fail. Empty for a test. */
 	struct judgement judgement;
 	const struct finding *finding; /* the one that was kept; NULL for a crash, say */

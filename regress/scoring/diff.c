@@ -96,8 +96,8 @@ static bool is_alias(const struct symrig_frame *frame, const char *said)
 	return false;
 }
 
-static bool disagrees(const struct symrig_frame *frame, const struct answer *theirs,
-		      enum disagreement *kind)
+bool diff_disagrees(const struct symrig_frame *frame, const struct answer *theirs,
+		    enum disagreement *kind)
 {
 	if (!frame->symbol || !theirs->symbol) {
 		*kind = frame->symbol ? DISAGREE_LOST : DISAGREE_EXTRA;
@@ -118,7 +118,7 @@ static void compare_sample(struct comparison *comparison, const struct symrig_sa
 	if (!answered && frame->space == SYMRIG_SPACE_GUEST &&
 	    comparison->matching.answers->is_perf)
 		comparison->diff->hidden++;
-	else if (answered && !disagrees(frame, &answered->sampled, &kind))
+	else if (answered && !diff_disagrees(frame, &answered->sampled, &kind))
 		comparison->diff->agreed++;
 	else
 		count(comparison, kind,

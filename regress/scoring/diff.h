@@ -50,6 +50,9 @@ struct diff {
 MUST_USE struct symrig_error *diff_recording(const struct subject *subject,
 					     const struct symrig_options *files, struct diff *diff);
 void diff_deinit(struct diff *diff);
+/* For one frame that the subject answered. */
+bool diff_disagrees(const struct symrig_frame *frame, const struct answer *theirs,
+		    enum disagreement *kind);
 
 /* "wrong", "lost" and so on. */
 const char *disagreement_name(enum disagreement kind);

@@ -1,0 +1,40 @@
+/*
+ * Retells a real recording as a scenario: the records, the ELF layouts, the symbols and the files
+ * at hand that bear on one sample. It reads no code bytes or stack contents into it, and no
+ * build-id, pid or inode. Whether the scenario fails as the recording does is for the caller to
+ * find out, so there are several ways to tell it.
+ */
+#pragma once
+
+#include "core/symrig.h"
+#include "fixtures/language/scenario.h"
+
+/* What the scenario is to be about. */
+struct focus {
+	bool has_sample; /* otherwise it is about the whole recording */
+	uint64_t time, ip;
+	const char *names[2]; /* of symbols to keep wherever they are; each may be NULL */
+};
+
+struct telling {
+	bool has_all_symbols; /* not just those near the samples */
+	bool is_loose;	      /* the model places programs and their sections */
+	bool is_staged;	      /* the files are on the reading machine, not in a symfs */
+};
+
+struct capture;
+
+/* Reads the recording up to the sample. Both arguments must outlive the capture. */
+MUST_USE struct symrig_error *capture_create(const struct symrig_options *files,
+					     const struct focus *focus, struct capture **capture);
+void capture_destroy(struct capture *capture);
+DEFINE_OWNED(struct capture, capture_destroy)
+
+/* The focus is the last sample. It may be invalid: a real file need not fit the model. */
+struct scenario *capture_tell(struct capture *capture, const struct telling *telling);
+
+/*
+ * Copies the files that a telling has looked at into a folder: as `symfs`, with the cache in it,
+ * `kallsyms` and `vmlinux`.
+ */
+MUST_USE struct symrig_error *capture_copy_files(const struct capture *capture, const char *folder);

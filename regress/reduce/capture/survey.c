@@ -1,0 +1,236 @@
+#include "regress/reduce/capture/survey.h"
+
+#include "base/tools/alloc.h"
+#include "core/recording/format.h"
+#include "regress/process/interrupt.h"
+
+enum {
+	FEW_SAMPLES = 64, /* of a recording so small, everything is kept */
+	MOST_SAMPLES = 500,
+	MOST_CHANGES = 300, /* to address spaces, besides those at a sampled address */
+};
+
+/* The earlier records that the kept samples depend on. */
+struct kinship {
+	struct table pids, tids;
+	VECTOR(uint64_t) ips;
+	size_t changes;
+	bool wants_all, wants_kernel, wants_unknown;
+};
+
+static const char *keep(struct capture *capture, const char *text)
+{
+	return MUST(arena_strdup(&capture->strings, text));
+}
+
+/* A reader may refuse a type of record that is younger than itself. */
+static bool may_be_unknown(uint32_t type)
+{
+	return type > TYPE_COMPRESSED || (type > TYPE_KSYMBOL && type < TYPE_HEADER_ATTR);
+}
+
+static void note_change(struct capture *capture, const struct record *record, struct table *seen)
+{
+	struct cursor header =
+		cursor_over(record->bytes, record->size, capture->resolver.facts->big_endian);
+	uint32_t type = cursor_u32(&header);
+
+	if (record->kind == RECORD_OTHER && (!may_be_unknown(type) || table_get(seen, type)))
+		return;
+	MUST(table_put(seen, type, seen));
+	struct note *note =
+		vector_add(&capture->notes, (struct note){ .record = *record, .type = type });
+
+	if (record->kind == RECORD_COMM)
+		note->record.comm.name = keep(capture, record->comm.name);
+	if (record->kind == RECORD_KSYMBOL)
+		note->record.ksymbol.name = keep(capture, record->ksymbol.name);
+	if (record->kind != RECORD_MMAP)
+		return;
+	note->record.mmap.path = keep(capture, record->mmap.path);
+	if (record->mode == CPU_MODE_USER)
+		note->mapping = timeline_find(capture->resolver.timeline, record,
+					      &(struct sample_frame){ .mode = CPU_MODE_USER },
+					      record->mmap.start);
+}
+
+/* perf loads a file's symbols at its first sample, and may split its map by sections then. */
+static bool is_first_of_its_kind(struct table *seen, const struct answer *answer)
+{
+	const struct source *binary =
+		answer->placed && answer->binding ? answer->binding->binary : NULL;
+	const void *const key[] = {
+		answer->mapping ? answer->mapping->path : NULL,
+		binary ? elf_file_section_at(binary->elf, answer->address) : NULL,
+	};
+	uint64_t hash = hash_bytes(key, sizeof(key)) + answer->frame.space;
+	bool is_first = !table_get(seen, hash);
+
+	MUST(table_put(seen, hash, seen));
+	return is_first;
+}
+
+/* True if it is the focus. */
+static bool note_sample(struct capture *capture, const struct record *record, struct table *seen)
+{
+	const struct focus *focus = capture->focus;
+	struct answer answer;
+
+	resolver_answer(&capture->resolver, record, record->sample.frames, &answer);
+	bool is_focus =
+		focus->has_sample && record->time == focus->time && answer.frame.ip == focus->ip;
+
+	capture->sample_place = record->place;
+	if (is_first_of_its_kind(seen, &answer) || is_focus || capture->is_small)
+		vector_add(&capture->notes, (struct note){ .record = *record, .answer = answer });
+	return is_focus;
+}
+
+/* A reader that gets the order wrong may be misled by a later mapping. */
+static struct symrig_error *read_records(struct capture *capture)
+{
+	SCOPED(table_deinit) struct table seen = { 0 };
+
+	for (bool is_past_focus = false; !is_past_focus || capture->is_small;) {
+		const struct record *record;
+		OWNED(error_destroy)
+		struct symrig_error *error = interrupted()
+						     ? error_create(ERROR_SYSTEM, "interrupted")
+						     : recording_next(capture->reader, &record);
+
+		/* What came before damage may still show why the subject fails. */
+		if (error || !record)
+			return interrupted() ? TAKE(error) : NULL;
+		if (is_past_focus &&
+		    (record->kind == RECORD_SAMPLE || record->mode == CPU_MODE_KERNEL))
+			continue;
+		TRY(resolver_apply(&capture->resolver, record));
+		if (record->kind == RECORD_SAMPLE)
+			is_past_focus = note_sample(capture, record, &seen);
+		else
+			note_change(capture, record, &seen);
+	}
+	return NULL;
+}
+
+static bool bears_on(const struct note *sample, const struct note *focus)
+{
+	const struct mapping *here = sample->answer.mapping, *there = focus->answer.mapping;
+
+	if (focus->answer.frame.space != SYMRIG_SPACE_USER)
+		return sample->answer.frame.space != SYMRIG_SPACE_USER;
+	return sample->answer.frame.space == SYMRIG_SPACE_USER &&
+	       (sample->record.pid == focus->record.pid ||
+		(here && there && here->path == there->path));
+}
+
+static bool has_id(const struct table *ids, int32_t id)
+{
+	return table_get(ids, (uint32_t)id);
+}
+
+static void add_id(struct table *ids, int32_t id)
+{
+	MUST(table_put(ids, (uint32_t)id, ids));
+}
+
+static void want_sample(struct kinship *kin, struct note *note)
+{
+	note->is_wanted = true;
+	vector_add(&kin->ips, note->answer.frame.ip);
+	if (note->answer.frame.space == SYMRIG_SPACE_KERNEL) {
+		kin->wants_kernel = true;
+		return;
+	}
+	add_id(&kin->pids, note->record.pid);
+	add_id(&kin->tids, note->record.tid);
+}
+
+static bool wants_range(struct kinship *kin, uint64_t start, uint64_t size)
+{
+	vector_each(ip, &kin->ips)
+		if (*ip - start < size)
+			return true;
+	return kin->changes++ < MOST_CHANGES;
+}
+
+static bool wants_change(struct kinship *kin, const struct record *record)
+{
+	bool is_of_kin = kin->wants_all || has_id(&kin->pids, record->pid);
+
+	switch (record->kind) {
+	case RECORD_KSYMBOL:
+		return (kin->wants_kernel || kin->wants_all) &&
+		       wants_range(kin, record->ksymbol.start, record->ksymbol.size);
+	case RECORD_MMAP:
+		return record->mode == CPU_MODE_USER && is_of_kin &&
+		       wants_range(kin, record->mmap.start, record->mmap.size);
+	case RECORD_OTHER:
+		return kin->wants_unknown;
+	case RECORD_COMM:
+		return is_of_kin && (record->comm.is_exec || kin->wants_all);
+	case RECORD_FORK:
+		if (is_of_kin && record->pid == record->tid && !record->task.was_running)
+			add_id(&kin->pids, record->task.parent_pid);
+		break;
+	default:
+		break;
+	}
+	return is_of_kin && (record->tid == record->pid || has_id(&kin->tids, record->tid));
+}
+
+/* From the focus backwards, so that a process leads to its parent. */
+static void choose_notes(struct capture *capture)
+{
+	bool wants_all = capture->is_small;
+	struct kinship kin = { .wants_all = wants_all,
+			       .wants_unknown = !capture->focus->has_sample };
+	const struct note *focus = capture->focus->has_sample && capture->notes.count
+					   ? vector_last(&capture->notes)
+					   : NULL;
+
+	for (size_t i = capture->notes.count; i--;) {
+		struct note *note = &capture->notes.items[i];
+
+		if (note->record.kind != RECORD_SAMPLE)
+			note->is_wanted = wants_change(&kin, &note->record);
+		else if (kin.ips.count < MOST_SAMPLES &&
+			 (wants_all || !focus || bears_on(note, focus)))
+			want_sample(&kin, note);
+	}
+	table_deinit(&kin.pids);
+	table_deinit(&kin.tids);
+	vector_deinit(&kin.ips);
+}
+
+struct symrig_error *capture_create(const struct symrig_options *files, const struct focus *focus,
+				    struct capture **result)
+{
+	OWNED(capture_destroy) struct capture *capture = must_calloc(1, sizeof(*capture));
+	struct symrig_options options = *files;
+
+	options.warn = NULL;
+	options.flags = SYMRIG_NO_DEMANGLE;
+	capture->focus = focus;
+	TRY(files_create_disk(&capture->disk));
+	TRY(recording_open(capture->disk, files->input, &capture->reader));
+	const struct recording_facts *facts = recording_facts(capture->reader);
+
+	capture->is_small = facts->sample_count <= FEW_SAMPLES;
+	recording_omit_callers(capture->reader);
+	TRY(resolver_init(&capture->resolver, capture->disk, facts, &options));
+	TRY(read_records(capture));
+	choose_notes(capture);
+	*result = TAKE(capture);
+	return NULL;
+}
+
+void capture_destroy(struct capture *capture)
+{
+	resolver_deinit(&capture->resolver);
+	recording_close_owned(&capture->reader);
+	files_destroy_owned(&capture->disk);
+	vector_deinit(&capture->notes);
+	arena_deinit(&capture->strings);
+	free(capture);
+}

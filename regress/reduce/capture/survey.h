@@ -1,0 +1,25 @@
+/* The part of a recording that bears on the focus, as builtin reads it. */
+#pragma once
+
+#include "core/resolve/resolver.h"
+#include "regress/reduce/capture/capture.h"
+
+/* A record that outlives the reading. Of a sample's frames it has none. */
+struct note {
+	struct record record;
+	const struct mapping *mapping; /* that a user MMAP made */
+	struct answer answer;	       /* for a sample's ip */
+	uint32_t type;		       /* PERF_RECORD_... */
+	bool is_wanted;
+};
+
+struct capture {
+	const struct focus *focus;
+	struct symrig_files *disk;
+	struct recording *reader;
+	struct resolver resolver;	  /* as it is at the focus */
+	VECTOR(struct note) notes;	  /* in time order */
+	struct record_place sample_place; /* of the last sample */
+	bool is_small; /* so all of it is kept, and also what follows the focus */
+	struct arena strings;
+};

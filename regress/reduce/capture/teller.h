@@ -1,0 +1,90 @@
+/* What the files of this folder share while they write one scenario. */
+#pragma once
+
+#include "fixtures/model/arch.h"
+#include "regress/reduce/capture/outline.h"
+#include "regress/reduce/capture/survey.h"
+
+/* One version of a file. It becomes an image. */
+struct build {
+	const char *handle;
+	const struct source *binary, *debug; /* NULL if it is not known from files */
+	struct outline outline;
+	uint64_t base; /* the outline's address of what `at=` places */
+	bool is_loose, is_fixed;
+};
+
+/* How a reader comes to a file. */
+enum route {
+	ROUTE_OPTION,
+	ROUTE_PATH,
+	ROUTE_CACHE,
+	ROUTE_DEBUG,
+	ROUTE_DEBUG_CACHE,
+};
+
+struct found_file {
+	const struct source *source;
+	enum route route;
+	struct build *build;
+};
+
+/* What a mapping stands for: the build that ran, and any others that a reader may find. */
+struct object {
+	enum keyword keyword;
+	const char *name;
+	const struct mapping *mapping;
+	const struct binding *binding; /* builtin's, or NULL */
+	const struct recorded_id *id;
+	VECTOR(struct found_file) files;
+	VECTOR(struct build *) builds;
+	struct build *ran;
+	address_list sampled;
+};
+
+struct teller {
+	struct capture *capture;
+	struct resolver *resolver;
+	const struct telling *telling;
+	const struct arch *arch;
+	struct draft draft;
+	VECTOR(struct object *) objects;
+	struct table handles;
+	struct arena arena;
+};
+
+/* objects.c. The teller owns what these return. */
+struct object *object_create(struct teller *teller, enum keyword keyword, const char *name,
+			     const struct mapping *mapping);
+void object_deinit(struct object *object);
+/* Adds the files that builtin tried, and those that it had no need to. May set `ran`. */
+void object_find_files(struct teller *teller, struct object *object);
+/* With an empty outline. */
+struct build *object_add_build(struct teller *teller, struct object *object);
+/* Fills the outline of each build that has a file. */
+void object_read_symbols(struct teller *teller, struct object *object);
+/* Chooses the build's symbols, and starts its image. The caller adds options and contents. */
+void build_introduce(struct teller *teller, struct object *object, struct build *build);
+void object_provide(struct teller *teller, const struct object *object);
+/* Where the scenario has a file of the machine. */
+const char *teller_path(struct teller *teller, const char *path);
+
+/*
+ * kernel.c and user.c each take the wanted samples in `init`, and write their images. Then they
+ * tell the story, record by record.
+ */
+struct kernel_teller;
+struct kernel_teller *kernel_teller_create(struct teller *teller);
+void kernel_teller_destroy(struct kernel_teller *kernel);
+/* Boots, and loads the recorded modules. */
+void kernel_tell_start(struct kernel_teller *kernel);
+/* Gives `record` its options, and loads the modules that no record shows. */
+void kernel_tell_recording(struct kernel_teller *kernel);
+void kernel_tell(struct kernel_teller *kernel, const struct note *note);
+/* Goes on to the moment of each copy of kallsyms, and provides it. */
+void kernel_tell_end(struct kernel_teller *kernel);
+
+struct user_teller;
+struct user_teller *user_teller_create(struct teller *teller);
+void user_teller_destroy(struct user_teller *user);
+void user_tell(struct user_teller *user, const struct note *note);

@@ -1,0 +1,127 @@
+#include "regress/reduce/fallback.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/tools/alloc.h"
+#include "base/tools/disk.h"
+#include "base/tools/escape.h"
+#include "regress/commands/command.h"
+#include "regress/commands/progress.h"
+#include "regress/process/interrupt.h"
+#include "regress/process/paths.h"
+#include "regress/reduce/trim.h"
+
+#define WARNING "holds the original records and files, with their code, names and paths"
+
+struct trial {
+	const struct symptom *symptom;
+	const struct subject *subject;
+	struct symrig_options files;
+	struct progress progress;
+};
+
+static bool still_fails(void *context, size_t records)
+{
+	struct trial *trial = context;
+
+	progress_show(&trial->progress, "trimming the recording: %zu records left", records);
+	return symptom_recurs(trial->symptom, trial->subject, &trial->files);
+}
+
+static struct symrig_error *write_text(const char *folder, const char *name,
+				       const struct buffer *text)
+{
+	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
+
+	return disk_write(path, buffer_text(text), text->size, KEEP_EXISTING);
+}
+
+/* Says what is in the folder, and whether that is enough to show the failure. */
+static struct symrig_error *write_readme(const struct trial *trial, const char *folder,
+					 bool *stands_alone)
+{
+	AUTO_FREE char *symfs = must_printf("%s/symfs", folder);
+	AUTO_FREE char *kallsyms = must_printf("%s/kallsyms", folder);
+	AUTO_FREE char *vmlinux = must_printf("%s/vmlinux", folder);
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+	struct symrig_options files = trial->files;
+
+	files.symfs = symfs;
+	files.kallsyms = disk_exists(kallsyms) ? kallsyms : NULL;
+	files.vmlinux = disk_exists(vmlinux) ? vmlinux : NULL;
+	files.buildid_dir = NULL;
+	*stands_alone = symptom_recurs(trial->symptom, trial->subject, &files);
+	buffer_printf(&text,
+		      "This folder " WARNING ".\nLook through it before you share it.\n\n%s\n\n"
+		      "    symrig diff --subject perf -i perf.data --symfs symfs%s%s\n",
+		      *stands_alone ? "In this folder, with the subject in place of perf, this "
+				      "shows the failure:"
+				    : "The failure shows only with the files at their original "
+				      "places, and not with:",
+		      files.kallsyms ? " --kallsyms kallsyms" : "",
+		      files.vmlinux ? " --vmlinux vmlinux" : "");
+	return write_text(folder, "README", &text);
+}
+
+static struct symrig_error *publish(const struct trial *trial, const struct retelling *retelling,
+				    const char *draft, const char *folder, size_t records)
+{
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+	bool stands_alone;
+
+	if (retelling->scenario) {
+		buffer_puts(&text, "# The nearest scenario. It does not show the failure.\n");
+		scenario_print(retelling->scenario, &text);
+		TRY(write_text(draft, "captured.scn", &text));
+	}
+	TRY(capture_copy_files(retelling->capture, draft));
+	TRY(write_readme(trial, draft, &stands_alone));
+	if (rename(draft, folder) != 0)
+		return error_from_errno(errno, "%s", folder);
+	command_note(
+		"no scenario reproduces the failure, so here is a bundle of %zu record%s: %s%s",
+		records, records == 1 ? "" : "s", folder,
+		stands_alone ? "" : "\n  it shows only with the files at their original places");
+	command_note("warning: %s " WARNING, folder);
+	return NULL;
+}
+
+struct symrig_error *fall_back(const struct bug_report *report, const struct symptom *symptom,
+			       const struct reduce_options *options, struct retelling *retelling)
+{
+	struct trial trial = { symptom, options->subject, .files = report->files };
+	SCOPED(scratch_deinit)
+	struct scratch draft = { must_printf("%s.%d.part", report->bundle, (int)getpid()) };
+	AUTO_FREE char *input = must_printf("%s/perf.data", draft.path);
+	size_t records;
+
+	if (interrupted())
+		return error_create(ERROR_SYSTEM, "interrupted");
+	command_note("the captured scenario does not reproduce that; trimming the recording");
+	trial.files.input = input;
+	progress_init(&trial.progress);
+	TRY(disk_make_folders(draft.path));
+	struct symrig_error *error = trim_recording(
+		&(struct trim_request){ report->files.input, input, &retelling->focus, still_fails,
+					&trial, options->deadline },
+		&records);
+
+	progress_clear(&trial.progress);
+	TRY(error);
+	if (!interrupted())
+		TRY(retell(&trial.files, symptom, report->expected, options, retelling));
+	if (retelling->likeness != TELLING_DIFFERS)
+		return NULL;
+	if (options->anonymizes)
+		return error_create(ERROR_INVALID,
+				    "no scenario reproduces the failure, so nothing is written\n"
+				    "  without --anonymize you get a bundle, which " WARNING);
+	if (disk_exists(report->bundle))
+		return error_create(ERROR_INVALID,
+				    "no scenario reproduces the failure, and %s exists\n"
+				    "  remove it, or name another output",
+				    report->bundle);
+	return publish(&trial, retelling, draft.path, report->bundle, records);
+}

@@ -1,0 +1,199 @@
+#include "regress/reduce/retell.h"
+
+#include "regress/process/interrupt.h"
+#include "regress/reduce/edits.h"
+#include "regress/reduce/oracle.h"
+#include "regress/reduce/outside_test.h"
+#include "regress/reduce/trouble.h"
+#include "regress/scoring/matching.h"
+
+enum {
+	MOST_REPAIRS = 64
+};
+
+struct audition {
+	const struct symptom *symptom;
+	const char *expected;
+	const struct reduce_options *options;
+	struct candidate candidate;
+	uint32_t line;
+};
+
+void retelling_deinit(struct retelling *retelling)
+{
+	scenario_destroy(retelling->scenario);
+	capture_destroy_owned(&retelling->capture);
+	*retelling = (struct retelling){ 0 };
+}
+
+static bool has_name(const struct true_frame *frame, const char *name)
+{
+	for (size_t i = 0; i < frame->name_count; i++)
+		if (names_agree(frame->names[i], name))
+			return true;
+	return false;
+}
+
+void sample_expect(struct scenario *scenario, uint32_t line, const struct true_frame *frame,
+		   const char *name)
+{
+	struct statement *sample = statement_on_line(scenario, line);
+	enum expectation wanted = text_is(name, NO_NAME) ? EXPECT_NONE : EXPECT_NAME;
+
+	if (wanted == EXPECT_NAME && !has_name(frame, name))
+		statement_set(scenario, sample, "name", name);
+	if (frame->expectation != wanted)
+		statement_set(scenario, sample, "expect", expectation_name(wanted));
+}
+
+/* Real records may contradict each other, or the model. Such a statement is left out. */
+static bool play(struct audition *audition)
+{
+	struct candidate *candidate = &audition->candidate;
+
+	fixture_destroy(TAKE(candidate->fixture));
+	for (int repairs = 0; repairs < MOST_REPAIRS; repairs++) {
+		OWNED(error_destroy)
+		struct symrig_error *error =
+			fixture_create(candidate->scenario, &candidate->fixture);
+
+		if (!error)
+			return !audition->line ||
+			       statement_on_line(candidate->scenario, audition->line);
+		uint32_t line = line_of_error(candidate->scenario, error);
+		const struct statement *misfit = statement_on_line(candidate->scenario, line);
+
+		if (!misfit || line == audition->line || misfit->keyword == KEYWORD_SECTION ||
+		    !drop_line(candidate->scenario, line))
+			break;
+	}
+	return false;
+}
+
+static bool state_expectation(struct audition *audition)
+{
+	sample_expect(audition->candidate.scenario, audition->line,
+		      vector_last(&audition->candidate.fixture->truth.samples)->frames,
+		      audition->expected ?: audition->symptom->ours.symbol ?: NO_NAME);
+	return play(audition);
+}
+
+/* Other samples are only there to go before, and one that is told badly can go. */
+static struct symrig_error *satisfy_builtin(struct audition *audition, bool *agrees)
+{
+	OWNED(subject_destroy) struct subject *builtin = NULL;
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+
+	TRY(subject_create("builtin", NULL, &builtin));
+	TRY(judge_fixture(builtin, audition->candidate.fixture, &judgement));
+	*agrees = !judgement.trouble;
+	vector_each(finding, &judgement.findings) {
+		if (finding->line != audition->line)
+			drop_line(audition->candidate.scenario, finding->line);
+		else if (!audition->expected || !text_is(finding->actual_symbol ?: "",
+							 audition->symptom->ours.symbol ?: ""))
+			*agrees = false;
+	}
+	*agrees = *agrees && (!judgement.findings.count || play(audition));
+	return NULL;
+}
+
+static bool is_the_fault(const struct audition *audition, const struct finding *finding)
+{
+	static const enum fault faults[DISAGREEMENT_COUNT] = {
+		[DISAGREE_WRONG] = FAULT_OTHER_NAME,  [DISAGREE_OFFSET] = FAULT_OFFSET,
+		[DISAGREE_LOST] = FAULT_NO_NAME,      [DISAGREE_EXTRA] = FAULT_UNDUE_NAME,
+		[DISAGREE_MISSING] = FAULT_NO_ANSWER,
+	};
+
+	if (finding->line != audition->line)
+		return false;
+	if (audition->expected)
+		return text_is(finding->actual_symbol ?: "",
+			       audition->symptom->theirs.symbol ?: "");
+	return finding->fault == faults[audition->symptom->kind];
+}
+
+static struct symrig_error *compare(struct audition *audition, enum likeness_of_telling *likeness)
+{
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+	const struct candidate *candidate = &audition->candidate;
+	const struct reduce_options *options = audition->options;
+	bool fails = false;
+
+	if (options->test)
+		TRY(outside_test_run(options->test, candidate->scenario, candidate->fixture,
+				     &fails));
+	else
+		TRY(judge_fixture(options->subject, candidate->fixture, &judgement));
+	fails |= !audition->line && verdict_is_failure(judgement.verdict) &&
+		 same_trouble(judgement.trouble, audition->symptom->trouble);
+	/* A subject that does not read a jitdump at all loses the names in it. */
+	if (candidate->fixture->bundle.features & FEATURE_JITDUMP &&
+	    judgement.verdict == VERDICT_UNSUPPORTED && audition->symptom->kind == DISAGREE_LOST) {
+		audition->line = 0;
+		fails = true;
+	}
+	*likeness = fails ? TELLING_FAILS_ALIKE : TELLING_DIFFERS;
+	vector_each(finding, &judgement.findings)
+		if (audition->line && is_the_fault(audition, finding))
+			*likeness = finding->is_excused ? TELLING_IS_EXCUSED : TELLING_FAILS_ALIKE;
+	return NULL;
+}
+
+static void audition_deinit(struct audition *audition)
+{
+	candidate_deinit(&audition->candidate);
+}
+
+static struct symrig_error *try_telling(struct audition audition_of, const struct telling *telling,
+					struct retelling *retelling)
+{
+	SCOPED(audition_deinit) struct audition audition = audition_of;
+	enum likeness_of_telling likeness = TELLING_DIFFERS;
+	bool builtin_agrees = false;
+
+	audition.candidate.scenario = capture_tell(retelling->capture, telling);
+	vector_each(statement, &audition.candidate.scenario->statements)
+		if (statement->keyword == KEYWORD_SAMPLE && audition.symptom->has_sample)
+			audition.line = statement->line;
+	if (!play(&audition) || (audition.line && !state_expectation(&audition)))
+		return NULL;
+	TRY(satisfy_builtin(&audition, &builtin_agrees));
+	if (builtin_agrees)
+		TRY(compare(&audition, &likeness));
+	if (retelling->scenario && likeness <= retelling->likeness)
+		return NULL;
+	scenario_destroy(retelling->scenario);
+	retelling->scenario = TAKE(audition.candidate.scenario);
+	retelling->likeness = likeness;
+	retelling->line = audition.line;
+	return NULL;
+}
+
+struct symrig_error *retell(const struct symrig_options *files, const struct symptom *symptom,
+			    const char *expected, const struct reduce_options *options,
+			    struct retelling *retelling)
+{
+	/* The smallest and the most portable come first. */
+	static const struct telling tellings[] = {
+		{ 0 },
+		{ .is_loose = true },
+		{ .is_staged = true },
+		{ .has_all_symbols = true },
+		{ .has_all_symbols = true, .is_staged = true },
+	};
+	struct audition audition = { symptom, expected, .options = options };
+
+	retelling_deinit(retelling);
+	retelling->focus = (struct focus){
+		symptom->has_sample,
+		symptom->time,
+		symptom->ip,
+		{ expected ?: symptom->ours.symbol, symptom->theirs.symbol },
+	};
+	TRY(capture_create(files, &retelling->focus, &retelling->capture));
+	for (size_t i = 0; i < ARRAY_SIZE(tellings) && !retelling->likeness && !interrupted(); i++)
+		TRY(try_telling(audition, &tellings[i], retelling));
+	return NULL;
+}

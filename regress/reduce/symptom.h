@@ -1,0 +1,30 @@
+/* What a subject does wrong on a real recording: its answer for one sample, or how it ends. */
+#pragma once
+
+#include "regress/scoring/diff.h"
+
+/* A zeroed one is about no sample. */
+struct symptom {
+	bool has_sample;
+	uint64_t time, ip; /* these tell the sample, also among fewer records */
+
+	/* What symptom_observe finds. */
+	enum outcome outcome;
+	const char *trouble;
+	struct answer ours, theirs;
+	bool disagrees;
+	enum disagreement kind;
+	struct arena arena;
+};
+
+void symptom_deinit(struct symptom *symptom);
+/* Makes it about the sample with that number. */
+MUST_USE struct symrig_error *symptom_locate(struct symptom *symptom,
+					     const struct symrig_options *files, uint64_t number);
+/* With no subject, only builtin is asked. It is an error if the recording lacks the sample. */
+MUST_USE struct symrig_error *symptom_observe(struct symptom *symptom,
+					      const struct subject *subject,
+					      const struct symrig_options *files);
+/* Whether the subject does the same on other files. */
+bool symptom_recurs(const struct symptom *symptom, const struct subject *subject,
+		    const struct symrig_options *files);
