@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# symrig reduce on recordings that symrig gen wrote, with stand-in subjects.
+# shellcheck source=regress/tests/support/common.sh
+. "$SRCDIR/regress/tests/support/common.sh"
+# shellcheck source=regress/tests/support/subjects.sh
+. "$SRCDIR/regress/tests/support/subjects.sh"
+# shellcheck source=regress/tests/support/reducing.sh
+. "$SRCDIR/regress/tests/support/reducing.sh"
+
+loses_all=$(altered '1!s/^\(\([^\t]*\t\)\{7\}\)[^\t]*\t[^\t]*/\1[unknown]\t-/')
+
+# captures NAME LINE...: the scenario has a sample that needs those lines to be named.
+captures() {
+	local name=$1 line
+	shift
+	# This subject also fails on anything simpler, so the test holds on to the lines.
+	printf '%s\n' "$@" >lines
+	stand_in holds.sh "while read -r line; do grep -q -- \"\$line\" \"\$1\" || exit; done <'$PWD/lines'"
+	reduce_bundle "$name" --test ./holds.sh --sample 0
+	for line; do grep -q -- "$line" "$name.scn" || fail "$name.scn lacks $line"; done
+	exits 0 "$SYMRIG" run "./$name.scn"
+}
+
+captures relocated-kernel-kcore 'provide kallsyms kcore' 'slide='
+captures function-sections 'section .text.foo' 'provide vmlinux' 'sample .*foo'
+captures module-only-in-cache-plain-file 'layout=file' 'buildids=all'
+captures plt-mold 'link=mold' 'sample .*@plt'
+captures plt-sec ' ibt' 'sample .*@plt'
+captures mapping-symbols-riscv 'machine riscv64' 'label .x'
+captures perf-map 'compile ' 'provide perf-map'
+captures bpf-program 'register '
+
+# The largest disagreement is taken, and the file says who vouches for it.
+scenario two 'sample main count=2'
+reduce_bundle two.scn -s "$loses_all"
+same "$(story two.scn)" 'program app;func main;exec app;record;sample main;provide file app'
+has two.scn 'The expectation comes from builtin'
+recording=(two/perf.data --symfs two/symfs)
+cp two/perf.data original
+exits 0 "$SYMRIG" reduce -i "${recording[@]}" -s "$loses_all" --sample 0
+has out 'sample work'
+
+exits 2 "$SYMRIG" reduce "${recording[@]}" -s builtin -o none.scn
+has err 'agrees with builtin on 4 of the 4 samples'
+exits 2 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 0 --expect work -o none.scn
+has err 'does not fail on that sample'
+exits 2 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 4 -o none.scn
+has err 'no sample 4'
+head -c 50 original >cut.data
+exits 2 "$SYMRIG" reduce cut.data -s builtin -o none.scn
+has err 'cut off'
+
+exits 0 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 0 --expect main
+has out 'sample work name=main'
+has out 'comes from the reporter'
+
+# A crash needs no sample to be named.
+stand_in crashes.sh "'$SYMRIG' resolve \"\$@\" | grep -w work >/dev/null && kill -SEGV \$\$; '$SYMRIG' resolve \"\$@\""
+exits 0 "$SYMRIG" reduce "${recording[@]}" -s "cmd:$PWD/crashes.sh \"\$@\"" -o crash.scn
+same "$(story crash.scn)" 'program app;func work;exec app;record;sample work;provide file app'
+has crash.scn 'signal 11'
+
+# No scenario has the recording's pid, so this failure ends in a bundle of the records that it needs.
+printf '%s\n' 'scenario 1' 'program app' 'func main' 'func work' 'record' 'exec app pid=4242' \
+	'sample main count=100' 'sample work' 'sample main count=100' 'provide file app' >odd.scn
+"$SYMRIG" gen odd.scn -o odd >/dev/null
+by_pid=$(altered '/\t4242\t/s/\twork\t[^\t]*/\t[unknown]\t-/')
+exits 2 "$SYMRIG" reduce odd/perf.data --symfs odd/symfs -s "$by_pid" --anonymize -o none.scn
+has err 'nothing is written'
+exits 1 "$SYMRIG" reduce odd/perf.data --symfs odd/symfs -s "$by_pid" -o kept.scn
+has err 'a bundle of 2 records: kept.bundle'
+has err 'holds the original records and files'
+cmp kept.bundle/symfs/srv/app odd/symfs/srv/app
+exits 1 "$SYMRIG" diff -i kept.bundle/perf.data --symfs kept.bundle/symfs -s "$by_pid"
+has out '0 of 1 sample'
+
+same "$(echo none* kept*)" 'none* kept.bundle'
+cmp two/perf.data original
