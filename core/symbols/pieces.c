@@ -30,12 +30,15 @@ void pieces_deinit(struct pieces *pieces)
 
 bool pieces_cut(struct pieces *pieces, uint64_t start, const struct symbol *owner)
 {
-	struct piece *last = pieces->list.count ? vector_last(&pieces->list) : NULL;
+	if (pieces->list.count) {
+		struct piece *last = vector_last(&pieces->list);
 
-	if (last && last->start == start)
-		last->owner = owner;
-	return (last && last->owner == owner) ||
-	       vector_append(&pieces->list, (struct piece){ start, owner });
+		if (last->start == start)
+			last->owner = owner;
+		if (last->owner == owner)
+			return true;
+	}
+	return vector_append(&pieces->list, (struct piece){ start, owner });
 }
 
 static bool add_bucket(struct pieces *pieces, uint32_t piece)

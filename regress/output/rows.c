@@ -136,11 +136,11 @@ PER_SYNTAX void put_row(struct rows *rows, enum syntax syntax, const struct row 
 {
 	const struct text *dso = text_of(rows, &rows->dso, row->dso ?: UNKNOWN_NAME);
 	const struct text *status = status_text(rows, row->status);
-	const char *name = row->code.symbol;
-	size_t length = name ? strlen(name) : 0;
+	const char *name = row->code.symbol ?: UNKNOWN_NAME;
+	size_t length = strlen(name);
 	/* There are too many symbols to keep a text for each, and nearly all need none. */
 	const struct text *symbol =
-		is_plain(name, length) ? NULL : text_of(rows, &rows->symbol, name ?: UNKNOWN_NAME);
+		is_plain(name, length) ? NULL : text_of(rows, &rows->symbol, name);
 
 	if (row->depth == 0)
 		begin_sample(rows, syntax, row);

@@ -181,8 +181,10 @@ static size_t check_independence(const struct scenario *scenario, int trials)
 	const struct bundle_file *input =
 		error ? NULL : bundle_find(&fixture->bundle, fixture->bundle.input);
 
-	if (!input || (error = resolve(&fixture->bundle, input->contents.data, input->contents.size,
-				       &wanted)))
+	if (!input)
+		return 0;
+	error = resolve(&fixture->bundle, input->contents.data, input->contents.size, &wanted);
+	if (error)
 		return 0;
 	for (int trial = 0; trial < trials; trial++) {
 		SCOPED(vector_deinit) sample_list samples = { 0 };

@@ -71,7 +71,7 @@ static void put_counters(struct bytes *bytes, uint64_t format)
 
 static void put_sample_with(struct bytes *bytes, const struct attr *attr, uint64_t time)
 {
-	begin_record(bytes, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+	open_record(bytes, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 	put_if(bytes, attr->fields & PERF_SAMPLE_IDENTIFIER, attr->id);
 	put_if(bytes, attr->fields & PERF_SAMPLE_IP, 0xa);
 	if (attr->fields & PERF_SAMPLE_TID) {
@@ -89,7 +89,7 @@ static void put_sample_with(struct bytes *bytes, const struct attr *attr, uint64
 	if (attr->fields & PERF_SAMPLE_CALLCHAIN)
 		put_words(bytes, 3, PERF_CONTEXT_USER, 0xa, 0xb);
 	put_words(bytes, 9, 9); /* later fields */
-	end_record(bytes);
+	close_record(bytes);
 }
 
 START_TEST(every_mix_of_sample_fields)
@@ -134,15 +134,15 @@ START_TEST(each_event_has_its_own_layout_and_name)
 	put_pipe_header(&pipe, attrs, 2);
 	put_sample_with(&pipe, &attrs[0], 30);
 	put_sample_with(&pipe, &attrs[1], 10);
-	begin_record(&pipe, PERF_RECORD_COMM, 0);
+	open_record(&pipe, PERF_RECORD_COMM, 0);
 	put(&pipe, 8, 0);
 	put_text(&pipe, "comm");
 	put_words(&pipe, 20, 99, 6);
-	end_record(&pipe);
-	begin_record(&pipe, RECORD_EVENT_UPDATE, 0);
+	close_record(&pipe);
+	open_record(&pipe, RECORD_EVENT_UPDATE, 0);
 	put_words(&pipe, 2, 5);
 	put_text(&pipe, "renamed");
-	end_record(&pipe);
+	close_record(&pipe);
 	put_sample_with(&pipe, &(struct attr){ attrs[0].fields, .id = 7 }, 1);
 	OPENED opened = open_bytes(&pipe);
 
@@ -162,11 +162,10 @@ START_TEST(chains_lose_their_markers)
 
 	put_pipe_header(&pipe, &(struct attr){ .fields = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN },
 			1);
-	begin_record(&pipe, PERF_RECORD_SAMPLE,
-		     PERF_RECORD_MISC_KERNEL | PERF_RECORD_MISC_EXACT_IP);
+	open_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL | PERF_RECORD_MISC_EXACT_IP);
 	put_words(&pipe, 1, 8, PERF_CONTEXT_KERNEL, 1, 1, PERF_CONTEXT_USER, 2, 3, (uint64_t)-640,
 		  4);
-	end_record(&pipe);
+	close_record(&pipe);
 	assert_reads(&pipe, "1<1<2<3");
 	OPENED opened = open_bytes(&pipe);
 	const struct sample_frame *frames = next(&opened, RECORD_SAMPLE)->sample.frames;
@@ -186,18 +185,18 @@ START_TEST(a_deferred_user_chain_joins_each_sample_with_its_cookie)
 		put_pipe_header(&pipe,
 				&(struct attr){ .fields = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN },
 				1);
-		begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+		open_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 		put_words(&pipe, 0xa, 2, CONTEXT_USER_DEFERRED, 7);
-		end_record(&pipe);
+		close_record(&pipe);
 		for (uint64_t cookie = 7; cookie <= 8; cookie++) {
-			begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
+			open_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
 			put_words(&pipe, 0xf1, 5, PERF_CONTEXT_KERNEL, 0xf1, 0xf2,
 				  CONTEXT_USER_DEFERRED, cookie);
-			end_record(&pipe);
+			close_record(&pipe);
 		}
-		begin_record(&pipe, RECORD_CALLCHAIN_DEFERRED, PERF_RECORD_MISC_USER);
+		open_record(&pipe, RECORD_CALLCHAIN_DEFERRED, PERF_RECORD_MISC_USER);
 		put_words(&pipe, 7, 2, 0xa, 0xb);
-		end_record(&pipe);
+		close_record(&pipe);
 		assert_reads(&pipe, "a<b f1<f2<a<b f1<f2");
 	}
 }
@@ -220,10 +219,10 @@ START_TEST(a_group_s_counts_give_a_sample_for_each_member_that_moved)
 	attrs[1].id = 6;
 	put_pipe_header(&pipe, attrs, 2);
 	for (size_t i = 0; i < ARRAY_SIZE(readings); i++) {
-		begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+		open_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 		put_words(&pipe, 0xa, readings[i][0], 5, 2, 9, readings[i][1], 5, readings[i][2],
 			  6);
-		end_record(&pipe);
+		close_record(&pipe);
 	}
 	OPENED opened = open_bytes(&pipe);
 
@@ -247,12 +246,12 @@ START_TEST(a_branch_call_stack_is_the_user_chain)
 	BYTES pipe = { 0 };
 
 	put_pipe_header(&pipe, &attr, 1);
-	begin_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+	open_record(&pipe, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 	put_words(&pipe, 1, 3, PERF_CONTEXT_USER, 1, 0xbad);
 	put(&pipe, 4, 4);
 	put(&pipe, 4, 9);
 	put_words(&pipe, 2, 9, 0xa, 9, 9, 0xb, 9, 9);
-	end_record(&pipe);
+	close_record(&pipe);
 	assert_reads(&pipe, "1<a<b");
 }
 END_TEST
@@ -263,11 +262,11 @@ START_TEST(mmap2_holds_an_inode_or_a_build_id)
 
 	put_pipe_header(&pipe, &plain, 1);
 	for (int has_id = 0; has_id < 2; has_id++) {
-		begin_record(&pipe, PERF_RECORD_MMAP2, has_id ? MISC_MMAP_BUILD_ID | 1 : 2);
+		open_record(&pipe, PERF_RECORD_MMAP2, has_id ? MISC_MMAP_BUILD_ID | 1 : 2);
 		put_words(&pipe, 0, 0x1000, 0x2000, 0x3000, 0x0800000000000001, 42, 7);
 		put_words(&pipe, (has_id ? 5ULL : 3ULL) << 32);
 		put_text(&pipe, "/file");
-		end_record(&pipe);
+		close_record(&pipe);
 	}
 	OPENED opened = open_bytes(&pipe);
 	const struct record *record = next(&opened, RECORD_MMAP);
@@ -285,12 +284,12 @@ END_TEST
 
 static void put_build_id(struct bytes *table, uint16_t misc, uint8_t size, const char *path)
 {
-	begin_record(table, 0, misc);
+	open_record(table, 0, misc);
 	put(table, 4, UINT32_MAX);
 	buffer_fill(&table->buffer, 1, 16);
 	put_words(table, (uint64_t)size << 32);
 	put_text(table, path);
-	end_record(table);
+	close_record(table);
 }
 
 START_TEST(the_build_id_table)
@@ -346,9 +345,9 @@ START_TEST(damage_is_reported_with_its_place)
 		BYTES pipe = { 0 };
 
 		put_pipe_header(&pipe, &(struct attr){ .fields = PERF_SAMPLE_CALLCHAIN }, 1);
-		begin_record(&pipe, cases[i].type, 0);
+		open_record(&pipe, cases[i].type, 0);
 		put_words(&pipe, cases[i].word, cases[i].word);
-		end_record(&pipe);
+		close_record(&pipe);
 		assert_reads(&pipe, wanted);
 	}
 	BYTES pipe = { 0 };

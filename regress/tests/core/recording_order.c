@@ -31,13 +31,13 @@ static void put_compressed(struct bytes *out, const struct bytes *data, size_t s
 		ZSTD_outBuffer output = { block, sizeof(block), 0 };
 
 		MUST(ZSTD_compressStream2(context, &output, &input, ZSTD_e_flush) == 0);
-		begin_record(out, type, 0);
+		open_record(out, type, 0);
 		if (type == COMPRESSED2)
 			put(out, 8, output.pos);
 		buffer_append(&out->buffer, block, output.pos);
 		if (type == COMPRESSED2)
 			buffer_fill(&out->buffer, 0, -output.pos % 8);
-		end_record(out);
+		close_record(out);
 		put_round(out);
 	}
 	ZSTD_freeCCtx(context);
@@ -164,18 +164,18 @@ START_TEST(payloads_and_unknown_records_are_skipped)
 	BYTES pipe = { 0 };
 
 	put_pipe_header(&pipe, &plain, 1);
-	begin_record(&pipe, HEADER_TRACING_DATA, 0);
+	open_record(&pipe, HEADER_TRACING_DATA, 0);
 	put(&pipe, 4, 32);
-	end_record(&pipe);
+	close_record(&pipe);
 	put_sample(&pipe, 1, 0xbad);
 	put_sample(&pipe, 2, 1);
-	begin_record(&pipe, AUXTRACE, 0);
+	open_record(&pipe, AUXTRACE, 0);
 	put_words(&pipe, 200000, 0, 0, 0, 0);
-	end_record(&pipe);
+	close_record(&pipe);
 	buffer_fill(&pipe.buffer, 9, 200000);
-	begin_record(&pipe, 4000, 0);
+	open_record(&pipe, 4000, 0);
 	put(&pipe, 3, 0);
-	end_record(&pipe);
+	close_record(&pipe);
 	put_sample(&pipe, 3, 2);
 	buffer_puts(&pipe.buffer, "[ perf record: Woken up 1 times to write data ]\n");
 	assert_reads(&pipe, "1 2");
@@ -229,9 +229,9 @@ START_TEST(bad_compression_is_refused)
 	BYTES rubbish = { 0 };
 
 	put_pipe_header(&rubbish, &plain, 1);
-	begin_record(&rubbish, COMPRESSED, 0);
+	open_record(&rubbish, COMPRESSED, 0);
 	put_text(&rubbish, "not zstd at all");
-	end_record(&rubbish);
+	close_record(&rubbish);
 	AUTO_FREE char *read = describe_bytes(&rubbish, rubbish.buffer.size);
 
 #ifndef HAVE_ZSTD

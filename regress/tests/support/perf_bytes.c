@@ -41,7 +41,7 @@ void put_bytes(struct bytes *bytes, const struct bytes *more)
 	buffer_append(&bytes->buffer, more->buffer.data, more->buffer.size);
 }
 
-void begin_record(struct bytes *bytes, uint32_t type, uint16_t misc)
+void open_record(struct bytes *bytes, uint32_t type, uint16_t misc)
 {
 	bytes->record_start = bytes->buffer.size;
 	put(bytes, 4, type);
@@ -49,7 +49,7 @@ void begin_record(struct bytes *bytes, uint32_t type, uint16_t misc)
 	put(bytes, 2, 0);
 }
 
-void end_record(struct bytes *bytes)
+void close_record(struct bytes *bytes)
 {
 	store(bytes, bytes->buffer.data + bytes->record_start + 6, 2,
 	      bytes->buffer.size - bytes->record_start);
@@ -59,24 +59,24 @@ void end_record(struct bytes *bytes)
 
 void put_sample(struct bytes *bytes, uint64_t time, uint64_t ip)
 {
-	begin_record(bytes, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
+	open_record(bytes, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 	put_words(bytes, ip, PID_AND_TID, time);
-	end_record(bytes);
+	close_record(bytes);
 }
 
 void put_mmap(struct bytes *bytes, uint64_t time, uint64_t start, const char *path)
 {
-	begin_record(bytes, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER);
+	open_record(bytes, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER);
 	put_words(bytes, PID_AND_TID, start, 0x1000, 0);
 	put_text(bytes, path);
 	put_words(bytes, PID_AND_TID, time);
-	end_record(bytes);
+	close_record(bytes);
 }
 
 void put_round(struct bytes *bytes)
 {
-	begin_record(bytes, FINISHED_ROUND, 0);
-	end_record(bytes);
+	open_record(bytes, FINISHED_ROUND, 0);
+	close_record(bytes);
 }
 
 static void put_attr(struct bytes *bytes, const struct attr *attr)
@@ -102,10 +102,10 @@ void put_pipe_header(struct bytes *bytes, const struct attr *attrs, size_t count
 	put_magic(bytes);
 	put(bytes, 8, 16);
 	for (size_t i = 0; i < count; i++) {
-		begin_record(bytes, HEADER_ATTR, 0);
+		open_record(bytes, HEADER_ATTR, 0);
 		put_attr(bytes, &attrs[i]);
 		put(bytes, 8, attrs[i].id);
-		end_record(bytes);
+		close_record(bytes);
 	}
 }
 

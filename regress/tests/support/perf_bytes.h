@@ -33,8 +33,8 @@ void put_word_array(struct bytes *bytes, const uint64_t *words, size_t count);
 void put_text(struct bytes *bytes, const char *text);
 void put_bytes(struct bytes *bytes, const struct bytes *more);
 
-void begin_record(struct bytes *bytes, uint32_t type, uint16_t misc);
-void end_record(struct bytes *bytes);
+void open_record(struct bytes *bytes, uint32_t type, uint16_t misc);
+void close_record(struct bytes *bytes);
 
 /* Records of an event with the fields PLAIN_SAMPLE, all of pid 1. */
 void put_sample(struct bytes *bytes, uint64_t time, uint64_t ip);
