@@ -15,6 +15,7 @@ libtests_la_SOURCES += regress/tests/support/resolving.c regress/tests/support/r
 libtests_la_SOURCES += regress/tests/support/perf_bytes.c regress/tests/support/perf_bytes.h
 
 suites =
+suites += regress/tests/resolve/altered_files
 suites += regress/tests/resolve/api
 suites += regress/tests/resolve/explain
 suites += regress/tests/resolve/kernel
@@ -30,6 +31,7 @@ suites += regress/tests/process/child
 suites += regress/tests/scoring/baseline
 suites += regress/tests/scoring/judge
 suites += regress/tests/subjects/outputs
+suites += regress/tests/core/event_names
 suites += regress/tests/core/files
 suites += regress/tests/core/recording_order
 suites += regress/tests/core/recording_fields

@@ -13,6 +13,7 @@ has declared symrig_recording_open
 diff <(sed 's/@.*//' exported | sort) declared || fail "core/libsymrig.map and core/symrig.h differ"
 same "$(grep -v @@LIBSYMRIG_ exported)" ""
 
+[[ $(nm "$library") != *__gcov_* ]] || skip "gcov's own code prints and exits"
 nm -D --undefined-only "$library" | awk '{ sub(/@.*/, "", $2); print $2 }' >imported
 has imported calloc
 ! grep -xE 'exit|_exit|stdout|(__)?printf(_chk)?|puts|perror' imported || fail "it may print or exit"
