@@ -1,6 +1,8 @@
 /* Reading an open file: from its view, from a descriptor, or from a stream through a spool. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -36,6 +38,22 @@ const char *file_path(const struct file *file)
 const struct file_info *file_info(const struct file *file)
 {
 	return &file->info;
+}
+
+struct file_identity file_mapped_identity(const struct file *file)
+{
+	struct file_identity identity = file->info.identity, listed = identity;
+	FILE *maps = file->is_mapped ? fopen("/proc/self/maps", "re") : NULL;
+	uintptr_t start;
+
+	if (!maps)
+		return identity;
+	while (fscanf(maps, "%" SCNxPTR "-%*x %*s %*x %" SCNx32 ":%" SCNx32 " %" SCNu64 "%*[^\n]",
+		      &start, &listed.major, &listed.minor, &listed.inode) == 4)
+		if (start == (uintptr_t)file->view.data)
+			identity = listed;
+	fclose(maps);
+	return identity;
 }
 
 int file_spool(struct file *file, int stream)

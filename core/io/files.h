@@ -87,6 +87,11 @@ DEFINE_OWNED(struct file, file_close)
 /* As given, with the root in front. */
 const char *file_path(const struct file *file);
 const struct file_info *file_info(const struct file *file);
+/*
+ * What the kernel reports for a mapping of a file that has been viewed. On btrfs and overlayfs that
+ * is not what stat() says. This is slow.
+ */
+struct file_identity file_mapped_identity(const struct file *file);
 /* `*got` is less than `size` only at the end of the file. */
 MUST_USE struct symrig_error *file_read(struct file *file, uint64_t offset, void *bytes,
 					size_t size, size_t *got);

@@ -160,16 +160,22 @@ const char *source_failure_cause(const struct source *source)
 	return starts_with(cause, ": ") ? cause + 2 : source->failure;
 }
 
+static bool is_same_file(struct file_identity own, const struct file_identity *recorded)
+{
+	return own.inode == recorded->inode && own.major == recorded->major &&
+	       own.minor == recorded->minor &&
+	       (!own.generation || !recorded->generation || own.generation == recorded->generation);
+}
+
 bool source_has_identity(const struct source *source, const struct file_identity *recorded)
 {
 	if (!source->file || !recorded->inode)
 		return false;
-	const struct file_identity *own = &file_info(source->file)->identity;
+	struct file_identity own = file_info(source->file)->identity;
 
-	return own->inode == recorded->inode && own->major == recorded->major &&
-	       own->minor == recorded->minor &&
-	       (!own->generation || !recorded->generation ||
-		own->generation == recorded->generation);
+	/* File systems that make up their numbers have the major number 0. */
+	return is_same_file(own, recorded) ||
+	       (own.major == 0 && is_same_file(file_mapped_identity(source->file), recorded));
 }
 
 const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,

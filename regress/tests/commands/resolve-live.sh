@@ -93,3 +93,20 @@ done
 
 record -g -o - ./bfd-pie 2>/dev/null | tee pipe.data | check bfd-pie bfd-pie -
 agrees_with_perf bfd-pie pipe.data
+
+# On overlayfs, as on btrfs, stat and MMAP2 give one file different devices.
+on_overlay() {
+	mkdir -p layers overlay
+	unshare -rm sh -c 'mount -t tmpfs none layers && mkdir layers/top layers/bottom &&
+		mount -t tmpfs none layers/top && cp bfd-pie layers/bottom &&
+		mount -t overlay -o lowerdir=layers/top:layers/bottom none overlay && "$@"' sh "$@"
+}
+if on_overlay perf record -B -e cpu-clock:u -o probe.data true 2>/dev/null; then
+	# shellcheck disable=SC2016
+	exits 0 on_overlay sh -c 'perf record -qB --no-bpf-event -e cpu-clock:u -o - overlay/bfd-pie |
+		"$0" resolve -i -' "$SYMRIG"
+	ours overlay/bfd-pie >names
+	has names " hidden+"
+else
+	echo "SKIP: cannot record on an overlay"
+fi
