@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/table.h"
 #include "core/elf/internal.h"
 #include "core/elf/stubs.h"
 
@@ -31,6 +32,7 @@ struct plt {
 	const struct plt_format *format;
 	VECTOR(struct slot) slots; /* by address */
 	stub_list stubs;
+	struct table ifunc_stubs; /* by resolver */
 	struct elf_symtab dynsym;
 	const struct symbol_table *ifuncs;
 	struct symbol_builder *builder;
@@ -41,6 +43,7 @@ static void plt_deinit(struct plt *plt)
 {
 	vector_deinit(&plt->slots);
 	vector_deinit(&plt->stubs);
+	table_deinit(&plt->ifunc_stubs);
 }
 
 static uint64_t word_at(const struct elf_file *file, uint64_t address)
@@ -196,7 +199,7 @@ static struct symrig_error *assume_classic_layout(struct plt *plt)
 }
 
 static struct symrig_error *add_name(struct plt *plt, const struct stub *stub, const char *name,
-				     enum symbol_binding binding)
+				     enum symbol_binding binding, enum symbol_kind kind)
 {
 	size_t length = strcspn(name, "@");
 
@@ -212,9 +215,9 @@ static struct symrig_error *add_name(struct plt *plt, const struct stub *stub, c
 
 	TRY_ALLOC(text);
 	memcpy(mempcpy(text, name, length), "@plt", sizeof("@plt"));
-	return symbol_builder_add(
-		plt->builder,
-		(struct symbol){ stub->start, stub->end, text, .binding = binding, .sized = true });
+	return symbol_builder_add(plt->builder,
+				  (struct symbol){ stub->start, stub->end, text, .kind = kind,
+						   .binding = binding, .sized = true });
 }
 
 static struct symrig_error *name_ifunc_stub(struct plt *plt, const struct stub *stub)
@@ -230,14 +233,39 @@ static struct symrig_error *name_ifunc_stub(struct plt *plt, const struct stub *
 		char name[32];
 
 		snprintf(name, sizeof(name), "*ABS*+%#" PRIx64, stub->slot->target);
-		return add_name(plt, stub, name, SYMBOL_GLOBAL);
+		return add_name(plt, stub, name, SYMBOL_GLOBAL, SYMBOL_FUNCTION);
 	}
 
 	struct symbol_run all = symbol_table_all(plt->ifuncs);
 	size_t count = MIN((size_t)(all.items + all.count - ifunc), MOST_ALIASES);
 
 	for (size_t i = 0; i < count && ifunc[i].start == resolver; i++)
-		TRY(add_name(plt, stub, ifunc[i].name, ifunc[i].binding));
+		TRY(add_name(plt, stub, ifunc[i].name, ifunc[i].binding, SYMBOL_FUNCTION));
+	TRY_ALLOC(table_put(&plt->ifunc_stubs, resolver, (void *)stub));
+	return NULL;
+}
+
+static bool is_ifunc(const struct plt *plt, const struct symbol *function)
+{
+	struct symbol_run ifuncs =
+		symbol_table_aliases(plt->ifuncs, symbol_table_find(plt->ifuncs, function->start));
+
+	for (size_t i = 0; i < MIN(ifuncs.count, MOST_ALIASES); i++)
+		if (text_is(ifuncs.items[i].name, function->name))
+			return true;
+	return false;
+}
+
+/* perf may call a stub after the resolver itself, so that is an alias, of the lowest rank. */
+static struct symrig_error *add_resolver_names(struct plt *plt, size_t symbol_count)
+{
+	for (size_t i = 0; i < symbol_count && plt->ifunc_stubs.count; i++) {
+		struct symbol symbol = plt->builder->symbols.items[i];
+		const struct stub *stub = table_get(&plt->ifunc_stubs, symbol.start);
+
+		if (stub && symbol.kind == SYMBOL_FUNCTION && !is_ifunc(plt, &symbol))
+			TRY(add_name(plt, stub, symbol.name, symbol.binding, SYMBOL_LABEL));
+	}
 	return NULL;
 }
 
@@ -249,7 +277,8 @@ static struct symrig_error *name_stub(struct plt *plt, const struct stub *stub)
 		return name_ifunc_stub(plt, stub);
 	if (!elf_symtab_get(&plt->dynsym, (size_t)stub->slot->target, &symbol))
 		return NULL;
-	return add_name(plt, stub, elf_string(plt->dynsym.strings, symbol.name), SYMBOL_GLOBAL);
+	return add_name(plt, stub, elf_string(plt->dynsym.strings, symbol.name), SYMBOL_GLOBAL,
+			SYMBOL_FUNCTION);
 }
 
 struct symrig_error *plt_add_symbols(const struct elf_file *file, const struct symbol_table *ifuncs,
@@ -276,7 +305,9 @@ struct symrig_error *plt_add_symbols(const struct elf_file *file, const struct s
 	if (!plt.stubs.count)
 		TRY(assume_classic_layout(&plt));
 	TRY(elf_symtab_open(file, SHT_DYNSYM, &plt.dynsym));
+	size_t symbol_count = builder->symbols.count;
+
 	vector_each(stub, &plt.stubs)
 		TRY(name_stub(&plt, stub));
-	return NULL;
+	return add_resolver_names(&plt, symbol_count);
 }

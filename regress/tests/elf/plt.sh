@@ -45,6 +45,8 @@ check() {
 		same "$(ask "name $target" library.so)" "$name@plt+0"
 		same "$(ask "name $(printf %x $((target + 7)))" library.so)" "$name@plt+7"
 	done <jumps
+	ask "aliases $(sed -n 's/^indirect //p' jumps)" library.so >aliases
+	has aliases " choose@plt"
 	checked=$((checked + 1))
 }
 

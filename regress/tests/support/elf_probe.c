@@ -3,8 +3,8 @@
  *
  *	elf_probe FILE [DEBUG-FILE] <QUERIES
  *
- * A query is "info", or "name", "offset", "objdump" or "code" with a hex number. Each gets one
- *line.
+ * A query is "info", or "name", "aliases", "offset", "objdump" or "code" with a hex number. Each
+ * gets one line.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -39,6 +39,16 @@ static void print_name(const struct symbol_table *table, uint64_t address)
 		printf("-");
 }
 
+static void print_aliases(const struct symbol_table *table, uint64_t address)
+{
+	const struct symbol *symbol = symbol_table_find(table, address);
+	struct symbol_run aliases =
+		symbol ? symbol_table_aliases(table, symbol) : (struct symbol_run){ 0 };
+
+	for (size_t i = 0; i < aliases.count; i++)
+		printf("%s%s", i ? " " : "", aliases.items[i].name);
+}
+
 static void answer(const struct elf_file *file, const struct symbol_table *table, const char *query)
 {
 	uint64_t number = strtoull(query + strcspn(query, " "), NULL, 16), address, offset;
@@ -48,6 +58,8 @@ static void answer(const struct elf_file *file, const struct symbol_table *table
 		print_info(file);
 	else if (starts_with(query, "name"))
 		print_name(table, number);
+	else if (starts_with(query, "aliases"))
+		print_aliases(table, number);
 	else if (starts_with(query, "objdump"))
 		printf("%" PRIx64, elf_file_objdump_address(file, number));
 	else if (starts_with(query, "code"))
