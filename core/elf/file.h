@@ -34,7 +34,8 @@ struct elf_info {
 	uint16_t type, machine; /* ET_ and EM_ */
 	bool is_64, big_endian;
 	bool has_symtab;
-	bool has_code; /* false for a separate debug file */
+	bool is_dynamic; /* it is linked at run time, as no kernel is */
+	bool has_code;	 /* false for a separate debug file */
 	const uint8_t *build_id;
 	size_t build_id_size;	 /* 0 without one */
 	const char *module_name; /* from .modinfo, or NULL */

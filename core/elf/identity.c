@@ -87,13 +87,19 @@ static bool defines_start_of_kernel(const struct elf_file *file)
 	return false;
 }
 
+static bool is_dynamic(const struct elf_file *file)
+{
+	return elf_file_section_named(file, ".interp") ||
+	       elf_file_section_named(file, ".gnu.version");
+}
+
 static enum elf_kind find_kind(const struct elf_file *file)
 {
 	if (file->header.type == ET_REL)
 		return ELF_MODULE;
 	if (elf_file_section_named(file, "__ksymtab") || elf_file_section_named(file, ".init.text"))
 		return ELF_KERNEL;
-	if (elf_file_section_named(file, ".interp") || elf_file_section_named(file, ".gnu.version"))
+	if (is_dynamic(file))
 		return ELF_PROGRAM;
 	return defines_start_of_kernel(file) ? ELF_KERNEL : ELF_PROGRAM;
 }
@@ -117,6 +123,7 @@ void elf_identify(struct elf_file *file)
 		.machine = file->header.machine,
 		.is_64 = file->header.is_64,
 		.big_endian = file->header.big_endian,
+		.is_dynamic = is_dynamic(file),
 		.has_symtab = elf_section_of_type(file, SHT_SYMTAB),
 		.has_code = has_code(file),
 		.module_name = file->header.type == ET_REL ? find_module_name(file) : NULL,

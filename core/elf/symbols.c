@@ -195,6 +195,7 @@ struct symrig_error *elf_symbols_load(const struct elf_file *file, const struct 
 	OWNED(error_destroy) struct symrig_error *trouble = NULL;
 
 	*warning = NULL;
+	loader.symbols.follows_kallsyms = file->info.kind != ELF_PROGRAM;
 	if (file->header.machine == EM_PPC64 && file->info.kind != ELF_MODULE)
 		loader.descriptors = elf_file_section_named(file, ".opd");
 	TRY(add_table(&loader, file, SHT_SYMTAB));

@@ -198,10 +198,9 @@ void resolver_prefetch(struct resolver *resolver, const struct record *sample)
 	}
 }
 
-void resolver_answer(struct resolver *resolver, const struct record *sample,
-		     const struct sample_frame *frame, struct answer *answer)
+static void answer_at(struct resolver *resolver, const struct record *sample,
+		      const struct sample_frame *frame, uint64_t address, struct answer *answer)
 {
-	uint64_t address = frame->ip - (frame->is_return_address && frame->ip);
 	struct mapping *mapping = timeline_find(resolver->timeline, sample, frame, address);
 	enum symrig_space space = space_of(frame->mode);
 
@@ -222,4 +221,25 @@ void resolver_answer(struct resolver *resolver, const struct record *sample,
 		answer->frame.offset =
 			answer->address - answer->symbol->start + frame->ip - address;
 	}
+}
+
+/* The kernel names the padding in front of each function. No call is made from there. */
+static bool is_in_padding(const struct answer *answer)
+{
+	const struct symbol *symbol = answer->symbol;
+
+	return symbol && answer->address + 1 == symbol->end &&
+	       answer->frame.space == SYMRIG_SPACE_KERNEL &&
+	       (starts_with(symbol->name, "__pfx_") || starts_with(symbol->name, "__cfi_"));
+}
+
+void resolver_answer(struct resolver *resolver, const struct record *sample,
+		     const struct sample_frame *frame, struct answer *answer)
+{
+	bool looks_back = frame->is_return_address && frame->ip;
+
+	answer_at(resolver, sample, frame, frame->ip - looks_back, answer);
+	/* So this is no return address: an interrupt came at the function's first instruction. */
+	if (looks_back && is_in_padding(answer))
+		answer_at(resolver, sample, frame, frame->ip, answer);
 }

@@ -113,15 +113,30 @@ static struct symrig_error *check_given(struct resolver *resolver, enum symrig_s
 		return NULL;
 	const struct source *source = source_load(resolver, kind, place);
 
-	return source->failure ? error_create(source->failure_kind, "%s", source->failure) : NULL;
+	if (source->failure)
+		return error_create(source->failure_kind, "%s", source->failure);
+	if (kind != SYMRIG_SOURCE_ELF || source->elf_kind == ELF_KERNEL)
+		return NULL;
+	/* A kernel that was stripped of its landmarks looks like a static program. */
+	if (source->elf_kind == ELF_PROGRAM && !elf_file_info(source->elf)->is_dynamic)
+		return NULL;
+	return error_create(ERROR_INVALID, "%s: not a vmlinux, but a %s", source->path,
+			    source->elf_kind == ELF_MODULE ? "module" : "program or library");
 }
 
-static void warn_of_limits(struct resolver *resolver, const char *buildid_dir)
+/* perf makes the cache only once it has something to put there. */
+static struct symrig_error *check_cache(struct resolver *resolver, const char *path)
 {
-	struct symrig_error *error = check_folder(resolver, buildid_dir);
+	struct symrig_error *error = check_folder(resolver, path);
 
-	if (error)
-		resolver_warn(resolver, "no build-id cache: %s", resolver_message(resolver, error));
+	if (!error || error->kind != ERROR_NOT_FOUND)
+		return error;
+	resolver_warn(resolver, "no build-id cache: %s", resolver_message(resolver, error));
+	return NULL;
+}
+
+static void warn_of_limits(struct resolver *resolver)
+{
 	if (resolver->facts->has_user_stacks)
 		resolver_warn(resolver,
 			      "stacks recorded with --call-graph dwarf are not unwound: only the "
@@ -152,7 +167,8 @@ struct symrig_error *resolver_init(struct resolver *resolver, struct symrig_file
 	TRY(check_folder(resolver, resolver->symfs));
 	TRY(check_given(resolver, SYMRIG_SOURCE_KALLSYMS, resolver->kallsyms));
 	TRY(check_given(resolver, SYMRIG_SOURCE_ELF, resolver->vmlinux));
-	warn_of_limits(resolver, buildid_dir);
+	TRY(check_cache(resolver, buildid_dir));
+	warn_of_limits(resolver);
 	return timeline_create(&resolver->timeline);
 }
 

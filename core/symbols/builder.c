@@ -113,13 +113,24 @@ static int compare_at_one_start(const void *left, const void *right)
 	return COMPARE(a->kind, b->kind) ?: compare_names(a, b);
 }
 
+/* Whether a sizeless symbol is a way into the sized one around it, with a name of its own. */
+static bool is_entry_point(const struct symbol_builder *builder, const struct symbol *symbol)
+{
+	return symbol->kind == SYMBOL_FUNCTION ||
+	       (symbol->kind == SYMBOL_LABEL &&
+		(symbol->binding != SYMBOL_LOCAL || builder->follows_kallsyms));
+}
+
 /*
  * `covered` is where the sized symbols that start lower end, and `next` is the next start.
  * Returns `covered` for the next group.
  */
-static uint64_t settle_ends(struct symbol *group, size_t count, uint64_t covered, uint64_t next)
+static uint64_t settle_ends(const struct symbol_builder *builder, struct symbol *group,
+			    size_t count, uint64_t covered, uint64_t next)
 {
 	uint64_t start = group->start, innermost = 0, outermost = covered;
+	bool is_inside = covered > start;
+	uint64_t reach = is_inside ? MIN(next, covered) : next;
 
 	for (const struct symbol *symbol = group; symbol < group + count; symbol++) {
 		if (!symbol->sized || symbol->kind == SYMBOL_MARKER || symbol->end == start)
@@ -128,10 +139,13 @@ static uint64_t settle_ends(struct symbol *group, size_t count, uint64_t covered
 		outermost = MAX(outermost, symbol->end);
 	}
 	for (struct symbol *symbol = group; symbol < group + count; symbol++) {
-		if (symbol->kind == SYMBOL_MARKER || symbol->end <= start)
+		bool is_hidden = !symbol->sized && !innermost && is_inside &&
+				 !is_entry_point(builder, symbol);
+
+		if (symbol->kind == SYMBOL_MARKER || symbol->end <= start || is_hidden)
 			symbol->end = start;
 		else if (!symbol->sized)
-			symbol->end = innermost ?: covered > start ? start : MIN(symbol->end, next);
+			symbol->end = innermost ?: MIN(symbol->end, reach);
 	}
 	return outermost;
 }
@@ -150,7 +164,7 @@ struct symrig_error *symbol_builder_settle(struct symbol_builder *builder)
 	TRY(symbol_builder_sort(builder));
 	for (size_t first = 0, next; first < count; first = next) {
 		next = symbol_builder_next_start(builder, first);
-		covered = settle_ends(symbols + first, next - first, covered,
+		covered = settle_ends(builder, symbols + first, next - first, covered,
 				      next < count ? symbols[next].start : UINT64_MAX);
 		if (next - first > 1)
 			qsort(symbols + first, next - first, sizeof(*symbols),

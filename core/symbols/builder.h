@@ -12,7 +12,8 @@ enum overlap_rule {
 
 struct symbol_builder {
 	VECTOR(struct symbol) symbols;
-	struct arena strings; /* every name and module tag must live here */
+	struct arena strings;  /* every name and module tag must live here */
+	bool follows_kallsyms; /* local labels inside a function name code too */
 };
 
 void symbol_builder_deinit(struct symbol_builder *builder);

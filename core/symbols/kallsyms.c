@@ -5,6 +5,7 @@
 #include "core/symbols/fields.h"
 
 #define PAGE 4096
+#define LONGEST_QUOTE 100
 /* A longer way to the next symbol is a gap, not a function. */
 #define LARGEST_FUNCTION (1 << 20)
 
@@ -66,8 +67,9 @@ static bool classify(struct symbol *symbol, char type)
 	return true;
 }
 
-static struct symrig_error *parse_line(struct parser *parser, struct line rest)
+static struct symrig_error *parse_line(struct parser *parser, struct line line)
 {
+	struct line rest = line;
 	struct line address = next_field(&rest), type = next_field(&rest);
 	struct line name = next_field(&rest), tag = next_field(&rest);
 	struct symbol symbol = { 0 };
@@ -77,7 +79,9 @@ static struct symrig_error *parse_line(struct parser *parser, struct line rest)
 	    (address.length == 1 && strchr("Uwv", address.text[0]) && !name.length))
 		return NULL;
 	if (!field_address(address, &symbol.start) || type.length != 1 || rest.length)
-		return error_create(ERROR_INVALID, "expected 'ADDRESS TYPE NAME [MODULE]'");
+		return error_create(ERROR_INVALID,
+				    "expected 'ADDRESS TYPE NAME [MODULE]', not '%.*s'",
+				    (int)MIN(line.length, LONGEST_QUOTE), line.text);
 	if (tag.length)
 		TRY(intern_module(parser, tag, &symbol.module));
 	if (!symbol.start) {

@@ -2,8 +2,8 @@
  * An immutable table of symbols, sorted by address. Every symbol source ends in one.
  *
  * - Symbols with the same start and end are aliases, and a lookup gives the preferred one.
- * - A sizeless symbol reaches the next symbol, within its limit. It covers nothing inside a sized
- *   symbol, and is an alias of one that starts where it does.
+ * - A sizeless symbol reaches the next symbol, within its limit. It is an alias of a sized one
+ *   that starts where it does. A program's local label inside a sized symbol covers nothing.
  * - Of nested symbols the innermost wins, and the outer one resumes after it.
  *
  * Symbols and their strings live as long as the table. docs/symbols.md has the rules in full.

@@ -83,3 +83,6 @@ cmp <(tail -n +2 answers | cut -f 6) <(grep -v '^#' truth-callchains.tsv | cut -
 paste <(tail -n +2 answers | cut -f 2) <(grep -v '^#' truth-callchains.tsv) |
 	awk -F '\t' '$1 == 0 || $7 != "0x0"' | cut -f 2- >truth
 holds callchains "$(judge all truth answers)"
+# A vmlinux has sizes, and labels inside functions, and must give the same names.
+"$SYMRIG" resolve --symfs symfs --kallsyms kallsyms --vmlinux vmlinux >answers
+holds callchains-vmlinux "$(judge all truth answers)"

@@ -107,6 +107,8 @@ refused "standard input: not a perf.data file" -i - < <(yes)
 refused "app: a folder, but not a perf.data directory" -i app
 refused "/dev/zero: is a device" -i /dev/zero
 refused "stub: the recording is cut off" -i stub
+refused "empty: not a folder" -i app/perf.data --buildid-dir empty
+refused "not a vmlinux, but a program" -i app/perf.data --vmlinux "$BASH"
 refused "unknown format 'xml'" --format xml
 refused "--count-samples does not go with --format tsv" --count-samples
 

@@ -143,10 +143,48 @@ START_TEST(a_file_that_the_user_names_must_be_readable)
 }
 END_TEST
 
+START_TEST(a_module_is_no_vmlinux)
+{
+	RESOLVING(run, "module demo\n  func handler\n" RECORDED("") "provide file demo\n");
+
+	resolving_copy(&run, "demo.ko", "given");
+	run.options.vmlinux = "given";
+	assert_error(symrig_recording_open(&run.options, &run.recording),
+		     "given: not a vmlinux, but a module");
+}
+END_TEST
+
+#define LABELLED                                                                            \
+	"kernel vmlinux\n  func entry at=0x100 size=0x100\n  label entry_return at=0x140\n" \
+	"boot vmlinux\nrecord\n  sample entry+0x10\n  sample entry+0x80\n"
+
+START_TEST(vmlinux_and_kallsyms_agree_on_a_label_inside_a_function)
+{
+	RESOLVING(file, LABELLED "provide vmlinux\n");
+	RESOLVING(list, LABELLED "provide kallsyms\n");
+
+	assert_answers(&file, "entry:verified entry_return:verified");
+	assert_answers(&list, "entry:unverified entry_return:unverified");
+}
+END_TEST
+
+START_TEST(no_caller_is_in_the_padding_before_a_function)
+{
+	RESOLVING(run, "kernel vmlinux\n  func handler\n  func dying size=0x40\n  func __pfx_work "
+		       "size=0x10\n  func work\n"
+		       "boot vmlinux\nrecord\n  sample handler __pfx_work+0x10 dying+0x40\n"
+		       "provide kallsyms\n");
+
+	assert_answers(&run, "handler:unverified work:unverified dying:unverified");
+}
+END_TEST
+
 TEST_SUITE("resolve/kernel", a_matching_vmlinux_comes_before_kallsyms,
 	   kallsyms_comes_before_an_unchecked_vmlinux, another_build_is_refused_aloud,
 	   no_source_gets_one_warning, the_build_id_ties_kallsyms_to_the_recording,
 	   the_reading_machine_names_only_its_own_kernel, a_hidden_address_means_unrelocated,
 	   without_a_reference_the_start_shows_another_boot, zeroed_kallsyms_names_nothing,
 	   code_past_the_mapping_is_named_but_other_addresses_are_not,
-	   a_ksymbol_lasts_while_it_is_registered, a_file_that_the_user_names_must_be_readable)
+	   a_ksymbol_lasts_while_it_is_registered, a_file_that_the_user_names_must_be_readable,
+	   a_module_is_no_vmlinux, no_caller_is_in_the_padding_before_a_function,
+	   vmlinux_and_kallsyms_agree_on_a_label_inside_a_function)

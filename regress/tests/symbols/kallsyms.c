@@ -120,6 +120,8 @@ START_TEST(other_text_is_refused_with_its_line)
 	assert_error(refusal(""), "empty");
 	assert_error(refusal("\n\n"), "no symbols");
 	assert_error(refusal("1000 T f\nffffffff8100"), "line 2: expected 'ADDRESS TYPE NAME");
+	assert_error(refusal("ffffffffffffffff B The real one is elsewhere"),
+		     "not 'ffffffffffffffff B The real one is elsewhere'");
 	assert_error(refusal("1000 T f\t[cut"), "line 1: expected [module]");
 	assert_error(refusal("10000000000000000 T too_wide"), "line 1");
 	assert_error(refusal("md4 16384 0 - Live 0xffffffffc021e000"), "line 1");

@@ -55,13 +55,16 @@ START_TEST(the_outer_symbol_resumes_after_an_inner_one)
 
 START_TEST(a_sizeless_symbol_reaches_the_next_within_its_limit)
 {
-	SCOPED_TABLE *table = TABLE(LABEL(0x10, 0x100, "first"), SIZED(0x40, 0x50, "sized"),
-				    LABEL(0x48, 0x100, "inside"), LABEL(0x60, 0x100, "stopped"),
-				    { 0x70, 0x100, "marker", .kind = SYMBOL_MARKER },
-				    LABEL(0x80, 0x100, "last"), SIZED(0x200, 0x210, "far"));
+	SCOPED_TABLE *table =
+		TABLE(LABEL(0x10, 0x100, "first"), SIZED(0x40, 0x50, "sized"),
+		      { 0x44, 0x100, "local", .kind = SYMBOL_LABEL, .binding = SYMBOL_LOCAL },
+		      LABEL(0x48, 0x100, "inside"), LABEL(0x60, 0x100, "stopped"),
+		      { 0x70, 0x100, "marker", .kind = SYMBOL_MARKER }, LABEL(0x80, 0x100, "last"),
+		      SIZED(0x200, 0x210, "far"));
 
 	assert_name(table, 0x3f, "first");
-	assert_name(table, 0x4c, "sized");
+	assert_name(table, 0x47, "sized");
+	assert_name(table, 0x4c, "inside");
 	assert_name(table, 0x50, "-");
 	assert_name(table, 0x6f, "stopped");
 	assert_name(table, 0x70, "-");
