@@ -32,7 +32,7 @@ const struct stored_array *deferred_chains_find(const struct deferred_chains *ch
 
 	if (chain->size < 16)
 		return NULL;
-	struct cursor end = cursor_over(chain->bytes + chain->size - 16, 16, sample->big_endian);
+	struct cursor end = { chain->bytes + chain->size - 16, 16, sample->big_endian, false };
 
 	if (cursor_u64(&end) != (uint64_t)CONTEXT_USER_DEFERRED)
 		return NULL;
