@@ -28,6 +28,7 @@ struct flow {
 };
 
 typedef struct symrig_error *step_fn(void *decoder, struct flow *flow);
+#if defined(HAVE_ZLIB) || defined(HAVE_LZMA) || defined(HAVE_ZSTD)
 
 static void advance(struct flow *flow, size_t in_left, size_t out_left)
 {
@@ -65,6 +66,7 @@ static struct symrig_error *pump(step_fn *step, void *decoder, struct flow *flow
 	buffer_truncate(flow->output, flow->output->size - flow->out_left);
 	return NULL;
 }
+#endif
 
 #ifdef HAVE_ZLIB
 static struct symrig_error *step_gzip(void *decoder, struct flow *flow)

@@ -95,8 +95,8 @@ static void draw_function(struct filler *filler)
 			now_and_then(draft, THEME_LINKING, 8);
 
 	if (is_mangled)
-		snprintf(symbol.name, sizeof(symbol.name), "_ZN2ns%zu%.20sEv", strlen(plain.name),
-			 plain.name);
+		snprintf(symbol.name, sizeof(symbol.name), "_ZN2ns%u%.20sEv",
+			 (uint8_t)strlen(plain.name), plain.name);
 	SAY(draft, "func %s at=%#x size=%#x%s", symbol.name, start, symbol.size,
 	    is_ifunc ? " ifunc" : "");
 	if (is_mangled)
