@@ -14,7 +14,7 @@ echo "every link leads somewhere"
 for page in "${pages[@]}"; do
 	while read -r link; do
 		[ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
-	done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
+	done < <(grep -oE '\]\([^)#]+' "$page" | cut -c3- | grep -v :)
 done
 
 mkdir blocks
