@@ -40,7 +40,7 @@ static struct symrig_error *write_text(const char *folder, const char *name,
 
 /* Says what is in the folder, and whether that is enough to show the failure. */
 static struct symrig_error *write_readme(const struct trial *trial, const char *folder,
-					 bool *stands_alone)
+					 bool *needs_originals)
 {
 	AUTO_FREE char *symfs = must_printf("%s/symfs", folder);
 	AUTO_FREE char *kallsyms = must_printf("%s/kallsyms", folder);
@@ -52,14 +52,14 @@ static struct symrig_error *write_readme(const struct trial *trial, const char *
 	files.kallsyms = disk_exists(kallsyms) ? kallsyms : NULL;
 	files.vmlinux = disk_exists(vmlinux) ? vmlinux : NULL;
 	files.buildid_dir = NULL;
-	*stands_alone = symptom_recurs(trial->symptom, trial->subject, &files);
+	*needs_originals =
+		!symptom_recurs(trial->symptom, trial->subject, &files) && !interrupted();
 	buffer_printf(&text,
 		      "This folder " WARNING ".\nLook through it before you share it.\n\n%s\n\n"
 		      "    symrig diff --subject perf -i perf.data --symfs symfs%s%s\n",
-		      *stands_alone ? "In this folder, with the subject in place of perf, this "
-				      "shows the failure:"
-				    : "The failure shows only with the files at their original "
-				      "places, and not with:",
+		      *needs_originals ? "The failure shows only with the files at their original "
+					 "places, and not with:"
+				       : "Run this here, with the subject in place of perf:",
 		      files.kallsyms ? " --kallsyms kallsyms" : "",
 		      files.vmlinux ? " --vmlinux vmlinux" : "");
 	return write_text(folder, "README", &text);
@@ -69,7 +69,7 @@ static struct symrig_error *publish(const struct trial *trial, const struct rete
 				    const char *draft, const char *folder, size_t records)
 {
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
-	bool stands_alone;
+	bool needs_originals;
 
 	if (retelling->scenario) {
 		buffer_puts(&text, "# The nearest scenario. It does not show the failure.\n");
@@ -77,13 +77,13 @@ static struct symrig_error *publish(const struct trial *trial, const struct rete
 		TRY(write_text(draft, "captured.scn", &text));
 	}
 	TRY(capture_copy_files(retelling->capture, draft));
-	TRY(write_readme(trial, draft, &stands_alone));
+	TRY(write_readme(trial, draft, &needs_originals));
 	if (rename(draft, folder) != 0)
 		return error_from_errno(errno, "%s", folder);
 	command_note(
 		"no scenario reproduces the failure, so here is a bundle of %zu record%s: %s%s",
 		records, records == 1 ? "" : "s", folder,
-		stands_alone ? "" : "\n  it shows only with the files at their original places");
+		needs_originals ? "\n  it shows only with the files at their original places" : "");
 	command_note("warning: %s " WARNING, folder);
 	return NULL;
 }
@@ -111,7 +111,7 @@ struct symrig_error *fall_back(const struct bug_report *report, const struct sym
 	progress_clear(&trial.progress);
 	TRY(error);
 	if (!interrupted())
-		TRY(retell(&trial.files, symptom, report->expected, options, retelling));
+		TRY(retell(&trial.files, symptom, options, retelling));
 	if (retelling->likeness != TELLING_DIFFERS)
 		return NULL;
 	if (options->anonymizes)

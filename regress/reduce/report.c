@@ -26,8 +26,8 @@ static void inquiry_deinit(struct inquiry *inquiry)
 
 static struct symrig_error *retell_symptom(struct inquiry *inquiry)
 {
-	return retell(&inquiry->report->files, &inquiry->symptom, inquiry->report->expected,
-		      inquiry->options, &inquiry->retelling);
+	return retell(&inquiry->report->files, &inquiry->symptom, inquiry->options,
+		      &inquiry->retelling);
 }
 
 static void announce(const struct inquiry *inquiry, uint64_t sample)
@@ -60,11 +60,9 @@ static struct symrig_error *follow_trouble(struct inquiry *inquiry)
 static bool is_as_expected(const struct inquiry *inquiry)
 {
 	const struct symptom *symptom = &inquiry->symptom;
-	const char *expected = inquiry->report->expected;
+	const char *expected = symptom->expected;
 
-	if (!expected || symptom->kind == DISAGREE_MISSING)
-		return !symptom->disagrees;
-	if (text_is(expected, symptom->ours.symbol ?: NO_NAME))
+	if (symptom->is_builtin_right || symptom->kind == DISAGREE_MISSING)
 		return !symptom->disagrees;
 	return names_agree(symptom->theirs.symbol ?: NO_NAME, expected) ||
 	       names_agree(expected, symptom->theirs.symbol ?: NO_NAME);
@@ -77,6 +75,7 @@ static struct symrig_error *follow_sample(struct inquiry *inquiry)
 	struct symptom *symptom = &inquiry->symptom;
 
 	TRY(symptom_locate(symptom, &report->files, report->sample));
+	symptom->expected = report->expected;
 	TRY(symptom_observe(symptom, subject, &report->files));
 	if (symptom->trouble && symptom->kind == DISAGREE_MISSING)
 		return follow_trouble(inquiry);

@@ -13,7 +13,6 @@ enum {
 
 struct audition {
 	const struct symptom *symptom;
-	const char *expected;
 	const struct reduce_options *options;
 	struct candidate candidate;
 	uint32_t line;
@@ -74,7 +73,7 @@ static bool state_expectation(struct audition *audition)
 {
 	sample_expect(audition->candidate.scenario, audition->line,
 		      vector_last(&audition->candidate.fixture->truth.samples)->frames,
-		      audition->expected ?: audition->symptom->ours.symbol ?: NO_NAME);
+		      audition->symptom->expected ?: audition->symptom->ours.symbol ?: NO_NAME);
 	return play(audition);
 }
 
@@ -90,8 +89,9 @@ static struct symrig_error *satisfy_builtin(struct audition *audition, bool *agr
 	vector_each(finding, &judgement.findings) {
 		if (finding->line != audition->line)
 			drop_line(audition->candidate.scenario, finding->line);
-		else if (!audition->expected || !text_is(finding->actual_symbol ?: "",
-							 audition->symptom->ours.symbol ?: ""))
+		else if (!audition->symptom->expected ||
+			 !text_is(finding->actual_symbol ?: "",
+				  audition->symptom->ours.symbol ?: ""))
 			*agrees = false;
 	}
 	*agrees = *agrees && (!judgement.findings.count || play(audition));
@@ -108,7 +108,7 @@ static bool is_the_fault(const struct audition *audition, const struct finding *
 
 	if (finding->line != audition->line)
 		return false;
-	if (audition->expected)
+	if (audition->symptom->expected)
 		return text_is(finding->actual_symbol ?: "",
 			       audition->symptom->theirs.symbol ?: "");
 	return finding->fault == faults[audition->symptom->kind];
@@ -172,8 +172,7 @@ static struct symrig_error *try_telling(struct audition audition_of, const struc
 }
 
 struct symrig_error *retell(const struct symrig_options *files, const struct symptom *symptom,
-			    const char *expected, const struct reduce_options *options,
-			    struct retelling *retelling)
+			    const struct reduce_options *options, struct retelling *retelling)
 {
 	/* The smallest and the most portable come first. */
 	static const struct telling tellings[] = {
@@ -183,14 +182,14 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 		{ .has_all_symbols = true },
 		{ .has_all_symbols = true, .is_staged = true },
 	};
-	struct audition audition = { symptom, expected, .options = options };
+	struct audition audition = { symptom, .options = options };
 
 	retelling_deinit(retelling);
 	retelling->focus = (struct focus){
 		symptom->has_sample,
 		symptom->time,
 		symptom->ip,
-		{ expected ?: symptom->ours.symbol, symptom->theirs.symbol },
+		{ symptom->expected ?: symptom->ours.symbol, symptom->theirs.symbol },
 	};
 	TRY(capture_create(files, &retelling->focus, &retelling->capture));
 	for (size_t i = 0; i < ARRAY_SIZE(tellings) && !retelling->likeness && !interrupted(); i++)

@@ -5,8 +5,6 @@
 #include "regress/reduce/reduce.h"
 #include "regress/reduce/symptom.h"
 
-#define NO_NAME "[unknown]"
-
 /* From the worst to the best. */
 enum likeness_of_telling {
 	TELLING_DIFFERS,
@@ -23,9 +21,8 @@ struct retelling {
 	struct capture *capture;
 };
 
-/* `expected` is the user's name for the sample, NO_NAME, or NULL to go by builtin. */
 MUST_USE struct symrig_error *retell(const struct symrig_options *files,
-				     const struct symptom *symptom, const char *expected,
+				     const struct symptom *symptom,
 				     const struct reduce_options *options,
 				     struct retelling *retelling);
 void retelling_deinit(struct retelling *retelling);

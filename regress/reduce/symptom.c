@@ -74,6 +74,14 @@ static struct answer keep_answer(struct symptom *symptom, struct answer answer)
 	return answer;
 }
 
+static bool has_name(const struct symrig_frame *frame, const char *name)
+{
+	enum disagreement kind;
+
+	return !diff_disagrees(
+		frame, &(struct answer){ .symbol = text_is(name, NO_NAME) ? NULL : name }, &kind);
+}
+
 struct symrig_error *symptom_observe(struct symptom *symptom, const struct subject *subject,
 				     const struct symrig_options *files)
 {
@@ -97,6 +105,7 @@ struct symrig_error *symptom_observe(struct symptom *symptom, const struct subje
 		matching_take(&matching, symptom->time, symptom->ip);
 
 	symptom->ours = keep_answer(symptom, answer_of_frame(frame));
+	symptom->is_builtin_right = !symptom->expected || has_name(frame, symptom->expected);
 	symptom->kind = DISAGREE_MISSING;
 	symptom->disagrees = answered ? diff_disagrees(frame, &answered->sampled, &symptom->kind)
 				      : !(answers.is_perf && frame->space == SYMRIG_SPACE_GUEST);

@@ -3,16 +3,20 @@
 
 #include "regress/scoring/diff.h"
 
+#define NO_NAME "[unknown]"
+
 /* A zeroed one is about no sample. */
 struct symptom {
 	bool has_sample;
-	uint64_t time, ip; /* these tell the sample, also among fewer records */
+	uint64_t time, ip;    /* these tell the sample, also among fewer records */
+	const char *expected; /* the user's name for it, or NULL */
 
 	/* What symptom_observe finds. */
 	enum outcome outcome;
 	const char *trouble;
 	struct answer ours, theirs;
 	bool disagrees;
+	bool is_builtin_right; /* nothing else is expected than its name, or an alias */
 	enum disagreement kind;
 	struct arena arena;
 };

@@ -226,8 +226,7 @@ static void tell_task(struct user_teller *user, const struct record *record)
 	if (record->kind == RECORD_EXIT) {
 		struct draft *draft = tell(user, KEYWORD_EXIT, NULL, record->pid);
 
-		if (is_thread)
-			draft_number(draft, "tid", id_of(user, record->tid));
+		draft_number(draft, "tid", id_of(user, record->tid));
 		return;
 	}
 	/* The model makes up its own records for what runs when the recording starts. */

@@ -46,6 +46,14 @@ exits 2 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 0 --expect work -
 has err 'does not fail on that sample'
 exits 2 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 4 -o none.scn
 has err 'no sample 4'
+printf '%s\n' 'scenario 1' 'program app' 'func work' 'alias other_name' 'exec app' 'record' \
+	'sample work' 'provide file app' >aliased.scn
+"$SYMRIG" gen aliased.scn -o aliased >/dev/null
+for name in work other_name; do
+	exits 2 "$SYMRIG" reduce aliased/perf.data --symfs aliased/symfs -s builtin --sample 0 \
+		--expect $name
+	has err 'does not fail on that sample'
+done
 head -c 50 original >cut.data
 exits 2 "$SYMRIG" reduce cut.data -s builtin -o none.scn
 has err 'cut off'
