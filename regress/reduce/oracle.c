@@ -136,10 +136,11 @@ static uint64_t claim_behind(const struct oracle *oracle, const struct candidate
 		return 0;
 	const struct true_sample *sample =
 		&candidate->fixture->truth.samples.items[finding->sample];
-	const struct true_frame *frame = frame_at(
-		sample, finding->place == PLACE_DATA ? sample->frame_count : finding->depth);
+	const struct true_frame *frame =
+		&sample->frames[MIN(finding->depth, sample->frame_count - 1)];
 
-	return claim_of(oracle, candidate, sample, frame ?: sample->frames);
+	return claim_of(oracle, candidate, sample,
+			finding->place == PLACE_DATA && sample->data ? sample->data : frame);
 }
 
 static bool makes_claim(const struct oracle *oracle, const struct candidate *candidate)

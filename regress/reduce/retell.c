@@ -128,9 +128,9 @@ static struct symrig_error *compare(struct audition *audition, enum likeness_of_
 		TRY(judge_fixture(options->subject, candidate->fixture, &judgement));
 	fails |= !audition->line && verdict_is_failure(judgement.verdict) &&
 		 same_trouble(judgement.trouble, audition->symptom->trouble);
-	/* A subject that does not read a jitdump at all loses the names in it. */
-	if (candidate->fixture->bundle.features & FEATURE_JITDUMP &&
-	    judgement.verdict == VERDICT_UNSUPPORTED && audition->symptom->kind == DISAGREE_LOST) {
+	/* It is known not to read a jitdump, say. On a recording, that only shows in the names. */
+	if (judgement.verdict == VERDICT_UNSUPPORTED &&
+	    !starts_with(judgement.trouble ?: "", "exit code")) {
 		audition->line = 0;
 		fails = true;
 	}

@@ -71,12 +71,13 @@ static void add_record(struct trim *trim, const struct stream *stream, const str
 static void read_records(struct trim *trim, const struct record_area *area, struct file_view view)
 {
 	SCOPED(stream_deinit) struct stream stream;
-	OWNED(error_destroy) struct symrig_error *error = NULL;
+	struct symrig_error *error;
 	struct raw_record raw;
 
 	stream_init(&stream, area);
 	while (!(error = stream_next(&stream, &raw)) && raw.bytes)
 		add_record(trim, &stream, &raw, view);
+	error_destroy(error);
 }
 
 /* The caller frees it. */

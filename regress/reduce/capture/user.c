@@ -21,7 +21,7 @@ struct user_teller {
 	struct teller *teller;
 	struct table objects;	 /* by the text of key_of */
 	struct table data_paths; /* that have mappings which are not code */
-	struct table processes, ids, inodes, compiled;
+	struct table processes, ids, compiled;
 };
 
 /* A memfd holds a JIT compiler's code, unless a build-id shows that it holds an ELF file. */
@@ -101,8 +101,8 @@ struct user_teller *user_teller_create(struct teller *teller)
 
 void user_teller_destroy(struct user_teller *user)
 {
-	struct table *tables[] = { &user->objects, &user->data_paths, &user->processes,
-				   &user->ids,	   &user->inodes,     &user->compiled };
+	struct table *tables[] = { &user->objects, &user->data_paths, &user->processes, &user->ids,
+				   &user->compiled };
 
 	table_each(entry, &user->processes)
 		table_deinit(&((struct process *)entry->value)->biases);
@@ -111,17 +111,22 @@ void user_teller_destroy(struct user_teller *user)
 	free(user);
 }
 
-/* Counts from `first` in the order of appearance, since the real numbers tell of the host. */
-static uint64_t renumber(struct table *numbers, uint64_t real, uintptr_t first)
-{
-	if (!table_get(numbers, real))
-		MUST(table_put(numbers, real, (void *)(first + numbers->count)));
-	return (uintptr_t)table_get(numbers, real);
-}
-
+/* Ids count up in the order of appearance, since the real ones tell of the host. */
 static uint64_t id_of(struct user_teller *user, int32_t real)
 {
-	return renumber(&user->ids, (uint32_t)real, FIRST_PID);
+	if (!table_get(&user->ids, (uint32_t)real))
+		MUST(table_put(&user->ids, (uint32_t)real, (void *)(FIRST_PID + user->ids.count)));
+	return (uintptr_t)table_get(&user->ids, (uint32_t)real);
+}
+
+/* Inodes keep only their order, which decides how perf sorts its files. */
+static uint64_t inode_of(const struct user_teller *user, uint64_t real)
+{
+	uint64_t rank = FIRST_INODE;
+
+	vector_each(note, &user->teller->capture->notes)
+		rank += note->is_wanted && note->mapping && note->mapping->identity.inode < real;
+	return real ? rank : 0;
 }
 
 static struct process *process_of(struct user_teller *user, int32_t pid)
@@ -193,10 +198,7 @@ static void tell_file_mapping(struct user_teller *user, struct object *object,
 	if (object->keyword == KEYWORD_VDSO)
 		return;
 	draft_flag(draft, "deleted", ends_with(mapping->path, " (deleted)"));
-	draft_number(draft, "inode",
-		     mapping->identity.inode
-			     ? renumber(&user->inodes, mapping->identity.inode, FIRST_INODE)
-			     : 0);
+	draft_number(draft, "inode", inode_of(user, mapping->identity.inode));
 	if (mapping->identity.generation)
 		draft_number(draft, "generation", 1);
 	if (table_get_text(&user->data_paths, mapping->path))
