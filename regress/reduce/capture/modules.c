@@ -239,7 +239,7 @@ void modules_write_images(struct module_teller *modules)
 static void load_module(struct teller *teller, struct module *module, struct load load)
 {
 	draft_add(&teller->draft, PARAGRAPH_STORY, KEYWORD_INSMOD, load.build->handle);
-	if (module->object->builds.count > 1 && load.base == module->now.base)
+	if (module->now.build && load.base == module->now.base)
 		draft_text(&teller->draft, "at", module->now.build->handle);
 	else
 		draft_number(&teller->draft, "at", load.base);
