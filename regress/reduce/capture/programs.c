@@ -100,11 +100,12 @@ static void write_options(struct teller *teller, const struct object *object,
 	const struct elf_info *info = layout_of(object, build);
 	struct draft *draft = &teller->draft;
 	const char *path = object->mapping->path;
+	const struct elf_info *own = build->binary ? info : NULL;
 	bool is_narrow = info ? !info->is_64 : object->mapping->end <= UINT32_MAX;
 
 	if (is_narrow && teller->arch->bits == 64 && (info || object->keyword == KEYWORD_VDSO))
 		draft_text(draft, "bits", "32");
-	draft_flag(draft, "strip", build->binary && !info->has_symtab);
+	draft_flag(draft, "strip", own && !own->has_symtab);
 	if (object->keyword == KEYWORD_VDSO)
 		return;
 	if (ends_with(path, DELETED))
@@ -113,12 +114,12 @@ static void write_options(struct teller *teller, const struct object *object,
 	draft_text(draft, "path", teller_path(teller, path));
 	draft_text(draft, "link", linker);
 	draft_flag(draft, "fixed", build->is_fixed);
-	draft_flag(draft, "debuglink", build->binary && info->debuglink && !info->has_symtab);
+	draft_flag(draft, "debuglink", own && own->debuglink && !own->has_symtab);
 	draft_flag(draft, "minidebuginfo", build->outline.has_mini_debug_info);
-	for (size_t i = 0; build->binary && i < info->section_count; i++) {
-		draft_flag(draft, "ibt", text_is(info->sections[i].name, ".plt.sec"));
-		if (text_is(info->sections[i].name, ".plt"))
-			draft_number(draft, "plt-entsize", info->sections[i].entry_size);
+	for (size_t i = 0; own && i < own->section_count; i++) {
+		draft_flag(draft, "ibt", text_is(own->sections[i].name, ".plt.sec"));
+		if (text_is(own->sections[i].name, ".plt"))
+			draft_number(draft, "plt-entsize", own->sections[i].entry_size);
 	}
 }
 

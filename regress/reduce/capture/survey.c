@@ -92,7 +92,7 @@ static struct symrig_error *read_records(struct capture *capture)
 	SCOPED(table_deinit) struct table seen = { 0 };
 
 	for (bool is_past_focus = false; !is_past_focus || capture->is_small;) {
-		const struct record *record;
+		const struct record *record = NULL;
 		OWNED(error_destroy)
 		struct symrig_error *error = interrupted()
 						     ? error_create(ERROR_SYSTEM, "interrupted")
