@@ -26,6 +26,7 @@ libcore_la_SOURCES += core/recording/events.c core/recording/events.h core/recor
 libcore_la_SOURCES += core/recording/decode.c core/recording/decode.h core/recording/sample.c
 libcore_la_SOURCES += core/recording/deferred.c core/recording/deferred.h
 libcore_la_SOURCES += core/recording/groups.c core/recording/groups.h
+libcore_la_SOURCES += core/recording/replacements.c core/recording/replacements.h
 libcore_la_SOURCES += core/timeline/timeline.c core/timeline/timeline.h core/timeline/mapping.h
 libcore_la_SOURCES += core/timeline/ranges.c core/timeline/ranges.h
 libcore_la_SOURCES += core/timeline/kernel_space.c core/timeline/kernel_space.h

@@ -21,6 +21,7 @@ void metadata_deinit(struct metadata *metadata)
 	vector_deinit(&metadata->facts.events);
 	vector_deinit(&metadata->facts.files);
 	vector_deinit(&metadata->facts.kernel_mmaps);
+	replacements_deinit(&metadata->facts.replacements);
 	events_deinit(&metadata->events);
 	arena_deinit(&metadata->arena);
 }
@@ -233,5 +234,5 @@ struct symrig_error *metadata_finish(struct metadata *metadata)
 			facts->clock_id = event->clock_id;
 		}
 	}
-	return NULL;
+	return replacements_finish(&facts->replacements);
 }

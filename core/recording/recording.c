@@ -58,6 +58,8 @@ static struct symrig_error *note_record(struct recording *recording, struct stre
 	TRY(decode_record(&metadata->events, raw, &decoded));
 	if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_KERNEL)
 		TRY(metadata_add_kernel_mmap(metadata, &decoded.record));
+	if (decoded.record.kind == RECORD_MMAP && decoded.record.mode == CPU_MODE_USER)
+		TRY(replacements_add(&metadata->facts.replacements, &decoded.record));
 	if (raw->type == TYPE_CALLCHAIN_DEFERRED)
 		TRY(deferred_chains_add(&recording->deferred, raw));
 	TRY(metadata_add_record(metadata, raw));

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "core/recording/record.h"
+#include "core/recording/replacements.h"
 
 struct recording;
 
@@ -43,6 +43,7 @@ struct recording_facts {
 	VECTOR(const struct recorded_event *) events;
 	VECTOR(struct recorded_file) files;	 /* in file order; a path may come more than once */
 	VECTOR(struct kernel_mmap) kernel_mmaps; /* in file order */
+	struct replacements replacements;
 };
 
 /* `path` is a file, a directory, a FIFO or "-". */

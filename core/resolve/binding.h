@@ -28,6 +28,7 @@ struct binding {
 	const char *dso;
 	const struct recorded_id *id; /* NULL if none was recorded */
 	bool has_several_ids;	      /* so it is unknown which build this mapping held */
+	bool was_replaced;	      /* so the header's build-id is that of a later file */
 
 	const struct symbol_table *symbols; /* NULL if no source was taken */
 	enum symrig_status trust;	    /* of a name from them */

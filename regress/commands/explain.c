@@ -50,7 +50,9 @@ static struct symrig_error *explain(struct symrig_options options, uint64_t numb
 	progress_clear(&progress);
 	explanation_print(stdout, sample, depth, explanation);
 	symrig_explanation_destroy(explanation);
-	return NULL;
+	fflush(stdout);
+	/* Damage is reported at the end. It may have cost the build-ids, and so this answer. */
+	return find_sample(recording, NOT_GIVEN, &progress, &sample);
 }
 
 static enum exit_code run_explain(int argc, char **argv)

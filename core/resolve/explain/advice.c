@@ -121,6 +121,9 @@ const char *explanation_advice(struct explanation *explanation)
 	if (explanation->binding.has_several_ids)
 		return "The recording lists several builds under this name, and not which one ran. "
 		       "Record again with `perf record --buildid-mmap`.";
+	if (explanation->binding.was_replaced)
+		return "Another file took this path during the recording, and the recorded "
+		       "build-id is that one's. Record again with `perf record --buildid-mmap`.";
 	if (mapping && mapping->kind == MAPPING_ANONYMOUS)
 		return advise_jit(explanation);
 	if (answer->frame.status == SYMRIG_NO_SYMBOL)

@@ -29,6 +29,17 @@ static void find_file(struct resolver *resolver, struct binding *binding,
 	elf_search_finish(&search);
 }
 
+static void disown_id(struct resolver *resolver, struct binding *binding)
+{
+	binding->id = NULL;
+	binding->was_replaced = true;
+	binding->refusal = SYMRIG_UNTRUSTED;
+	resolver_warn(resolver,
+		      "%s: it was replaced during the recording, and only the last file's build-id "
+		      "was recorded, so the earlier ones are not named",
+		      binding->dso);
+}
+
 /* Every mapping of one file shares the search for it. */
 static const struct binding *find_image(struct resolver *resolver, const struct mapping *mapping)
 {
@@ -43,7 +54,10 @@ static const struct binding *find_image(struct resolver *resolver, const struct 
 	if (image)
 		return image;
 	build_id_of_mapping(resolver, &binding, mapping);
-	find_file(resolver, &binding, mapping);
+	if (binding.id && replacements_has(&resolver->facts->replacements, mapping->path, identity))
+		disown_id(resolver, &binding);
+	else
+		find_file(resolver, &binding, mapping);
 	image = binding_finish(resolver, &binding);
 	if (image)
 		resolver_allocated(resolver, table_put_text(&resolver->images, key, image));

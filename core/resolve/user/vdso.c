@@ -86,6 +86,8 @@ static void find_image(struct elf_search *search, enum process_class class)
 		try_installed(search, class);
 		if (own && !search->binary && source_has_build_id(own, binding->id))
 			elf_search_judge(search, own);
+	} else if (resolver->symfs) {
+		try_installed(search, class);
 	} else if (own && class_of_file(own) == class &&
 		   machine_runs_kernel(resolver, kernel_recorded_id(resolver)) == LIKENESS_SAME) {
 		binding_take(resolver, binding, SYMRIG_SOURCE_ELF, own,

@@ -71,3 +71,8 @@ has err "vmlinux: not a folder"
 
 exits 0 "${explain[@]}" --sample 0 -i - <perf.data
 has out "symbol  work+0x10"
+
+head -c -1 perf.data >short
+exits 2 "${explain[@]}" --sample 0 -i short
+has out "symbol  work+0x10"
+has err "cut off"

@@ -95,9 +95,48 @@ START_TEST(several_ids_for_a_path_are_not_guessed_between)
 }
 END_TEST
 
+#define RUN(pid, identity) "exec app pid=" #pid " " identity "\n  sample main pid=" #pid "\n"
+#define TWO_RUNS(options, first, second) \
+	"program app\n  func main\nrecord " options "\n" RUN(1, first) RUN(2, second)
+
+START_TEST(the_header_s_id_is_not_that_of_a_file_that_was_replaced)
+{
+	RESOLVING(inode, TWO_RUNS("", "inode=7", "inode=8") "provide file app\n");
+	RESOLVING(reused, TWO_RUNS("", "inode=7 generation=1",
+				   "inode=7 generation=2") "provide file app\n");
+	RESOLVING(same, TWO_RUNS("", "inode=7 generation=0",
+				 "inode=7 generation=2") "provide file app\n");
+	RESOLVING(both, TWO_RUNS("", "inode=7", "inode=8")
+				RUN(3, "inode=7 generation=4") "provide file app\n");
+	RESOLVING(in_mmap, TWO_RUNS("buildids=mmap", "inode=7", "inode=8") "provide file app\n");
+
+	assert_answers(&inode, "untrusted main:verified");
+	assert_warned(&inode, "replaced during the recording");
+	assert_contains(resolving_explain(&inode, 0, 0)->advice, "--buildid-mmap");
+	assert_answers(&reused, "untrusted main:verified");
+	assert_answers(&same, "main:verified main:verified");
+	assert_answers(&both, "main:verified main:verified main:verified");
+	assert_answers(&in_mmap, "main:verified main:verified");
+}
+END_TEST
+
+START_TEST(a_symfs_vouches_for_its_installed_vdso)
+{
+	RESOLVING(run, "program app\n  func main\nvdso fast\n  func time\n"
+		       "record buildids=none\nexec app\nmmap fast\n  sample time\n"
+		       "provide cache fast\n");
+
+	run.options.symfs = "root";
+	assert_answers(&run, "no-file");
+	resolving_copy(&run, "/vdso", "root/lib/modules/6.1.0-symrig/vdso/vdso64.so");
+	assert_answers(&run, "time:unverified");
+}
+END_TEST
+
 START_TEST(a_damaged_file_is_a_status_and_one_warning)
 {
-	RESOLVING(run, RECORDED("") "exec app pid=500 inode=78\n  sample main pid=500\n");
+	RESOLVING(run,
+		  RECORDED("buildids=none") "exec app pid=500 inode=78\n  sample main pid=500\n");
 
 	run.options.symfs = "root";
 	resolving_add(&run, "root/bin/app", "#!/bin/sh\n");
@@ -189,7 +228,8 @@ END_TEST
 TEST_SUITE("resolve/user", the_build_id_decides, without_a_build_id_the_symfs_or_the_inode_vouches,
 	   a_symfs_shuts_out_the_reading_machine, a_deleted_file_is_known_only_by_build_id,
 	   several_ids_for_a_path_are_not_guessed_between,
-	   a_damaged_file_is_a_status_and_one_warning,
+	   the_header_s_id_is_not_that_of_a_file_that_was_replaced,
+	   a_symfs_vouches_for_its_installed_vdso, a_damaged_file_is_a_status_and_one_warning,
 	   a_debug_file_serves_alone_only_where_it_can_be_placed,
 	   a_debug_file_of_another_build_is_refused, a_32_bit_process_does_not_get_the_64_bit_vdso,
 	   this_machines_perf_map_needs_evidence,
