@@ -43,7 +43,7 @@ perf=$(perf_at 6.1) || skip "the examples show perf 6.1"
 # What the examples take for granted: a recording on which perf fails, with its files.
 mkdir bin build
 stand_in bin/perf "exec '$perf' \"\$@\""
-stand_in bin/symrig "[ \"\$1\" != hunt ] || set -- \"\$@\" --count 10
+stand_in bin/symrig "[ \"\$1\" != hunt ] || set -- \"\$@\" --count 10 --no-catalogue
 exec '$SYMRIG' \"\$@\""
 cp bin/symrig build
 PATH=$PWD/bin:$PATH
