@@ -95,6 +95,9 @@ static bool locate(const struct loader *loader, const struct elf_symbol *entry, 
 		limit = symbol->start;
 	if (is_function(entry))
 		follow_descriptor(loader, &symbol->start, &limit);
+	/* Without the descriptors' contents no function can be placed, so nothing ends a label. */
+	if (loader->descriptors && loader->descriptors->type == SHT_NOBITS)
+		limit = symbol->start;
 	symbol->sized = entry->size > 0;
 	symbol->end = symbol->sized ? end_of_range(symbol->start, entry->size) : limit;
 	if (in_module)
