@@ -7,6 +7,7 @@ struct known_scenario {
 	struct scenario *scenario;
 	struct examination examination;
 	bool is_reduced;
+	size_t removed; /* ingredients that reducing took out */
 };
 
 struct survey {
@@ -35,6 +36,9 @@ static struct symrig_error *reduce_failures(struct known_scenario *entry,
 		TRY(specimen_init(&specimen, entry->scenario, &options));
 		if (!specimen.reduction.scenario)
 			continue;
+		entry->removed = MAX(failure->signature.ingredients.count,
+				     specimen.signature.ingredients.count) -
+				 specimen.signature.ingredients.count;
 		signature_deinit(&failure->signature);
 		failure->signature = specimen.signature;
 		specimen.signature = (struct signature){ 0 };
@@ -53,7 +57,7 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		TRY(parallel_run(known->catalogue.entries.count, options->threads, examine_entry,
 				 &(struct survey){ known, options->subject }));
 	}
-	size_t most_ingredients = 0;
+	size_t most_ingredients = 0, least_removed = 0;
 
 	*name = NULL;
 	for (size_t i = 0; i < known->catalogue.entries.count; i++) {
@@ -64,11 +68,16 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 
 			if (!entry->is_reduced && text_is(cause->site, signature->site))
 				TRY(reduce_failures(entry, *options));
-			if ((!*name || cause->ingredients.count > most_ingredients) &&
-			    (signature_explains(cause, signature) ||
-			     signatures_are_twins(cause, signature))) {
+			/* The most specific, and of those the one that was plainest to begin with.
+			 */
+			int closeness = COMPARE(cause->ingredients.count, most_ingredients)
+						?: COMPARE(least_removed, entry->removed);
+
+			if ((!*name || closeness > 0) && (signature_explains(cause, signature) ||
+							  signatures_are_twins(cause, signature))) {
 				*name = known->catalogue.entries.items[i].name;
 				most_ingredients = cause->ingredients.count;
+				least_removed = entry->removed;
 			}
 		}
 	}

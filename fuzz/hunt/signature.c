@@ -34,6 +34,8 @@ static void add_setting(struct signature *signature, const struct setting *setti
 		add(signature, "strip", "");
 	if (rule->choices && starts_with(rule->choices, "none|gz"))
 		add(signature, "installed", "");
+	if (text_is(rule->name, "in") && text_is(setting->text, "recording"))
+		add(signature, "provide", "kcore");
 	if (is_among(incidental_options, rule->name))
 		return;
 	/* For a reader, lld and mold lay files out alike. */
@@ -64,7 +66,7 @@ static const char *kind_of_image(const struct scenario *scenario, const char *na
 	vector_each(statement, &scenario->statements)
 		if (grammar[statement->keyword].role == ROLE_IMAGE &&
 		    text_is(statement->words.items[0].text, name))
-			return statement->keyword == KEYWORD_LIBRARY
+			return statement->keyword > KEYWORD_PROGRAM
 				       ? "program"
 				       : grammar[statement->keyword].name;
 	return "image";

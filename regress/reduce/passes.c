@@ -278,14 +278,17 @@ static void list_values(const struct fixture *fixture, struct edits *edits)
 				list_plainer_values(statement, i, setting, edits);
 }
 
-/* A module that is only in the cache may do as well at a path, once it has one. */
-static void list_uncached_modules(const struct fixture *fixture, struct edits *edits)
+/* A cached kernel may do as well as --vmlinux, and a module at a path, once it has one. */
+static void list_uncached(const struct fixture *fixture, struct edits *edits)
 {
 	const struct statement *first = fixture->world->scenario->statements.items;
 
 	vector_each(each, &fixture->world->files) {
 		const struct provided_file *file = *each;
 
+		if (file->role == FILE_IN_CACHE && file->owner->kind == IMAGE_KERNEL)
+			add(edits, EDIT_SET_WORD, (size_t)(file->statement - first),
+			    .text = "vmlinux");
 		if (file->role != FILE_IN_CACHE || file->owner->kind != IMAGE_MODULE)
 			continue;
 		add(edits, EDIT_SET, (size_t)(file->owner->statement - first), .name = "installed");
@@ -308,7 +311,7 @@ static void list_idioms(const struct fixture *fixture, struct edits *edits)
 			add(edits, EDIT_SET, .statement = i, .name = "installed",
 			    .joins_previous = true);
 		}
-		if (grammar[statement->keyword].role == ROLE_ACTION &&
+		if (statement->keyword == KEYWORD_INSMOD &&
 		    starts_with(statement_text(statement, "at", ""), "0x"))
 			add(edits, EDIT_SET, .statement = i, .name = "at", .text = "same");
 		if (text_is(statement_text(statement, "buildids", ""), "mmap"))
@@ -344,7 +347,7 @@ const struct pass shrinking_passes[] = {
 	{ "places", list_places, .is_divisible = false },
 	{ "symbols", list_fillers, .is_divisible = false },
 	{ "idioms", list_idioms, .edits_options = true },
-	{ "idioms", list_uncached_modules, .edits_options = true },
+	{ "idioms", list_uncached, .edits_options = true },
 	{ "values", list_values, .is_divisible = false },
 	{ 0 },
 };
