@@ -12,7 +12,7 @@
 
 /* Makes room for `extra` more items. False if memory ran out. */
 #define vector_reserve(vector, extra)                                                 \
-	((vector)->capacity - (vector)->count >= (extra) ||                           \
+	(((vector)->items && (vector)->capacity - (vector)->count >= (extra)) ||      \
 	 vector_grow(&(vector)->items, &(vector)->capacity, (vector)->count, (extra), \
 		     sizeof(*(vector)->items)))
 

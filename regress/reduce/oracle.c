@@ -136,11 +136,12 @@ static uint64_t claim_behind(const struct oracle *oracle, const struct candidate
 		return 0;
 	const struct true_sample *sample =
 		&candidate->fixture->truth.samples.items[finding->sample];
-	const struct true_frame *frame =
-		&sample->frames[MIN(finding->depth, sample->frame_count - 1)];
+	const struct true_frame *data = finding->place == PLACE_DATA ? sample->data : NULL;
 
+	if (data)
+		return claim_of(oracle, candidate, sample, data);
 	return claim_of(oracle, candidate, sample,
-			finding->place == PLACE_DATA && sample->data ? sample->data : frame);
+			&sample->frames[MIN(finding->depth, sample->frame_count - 1)]);
 }
 
 static bool makes_claim(const struct oracle *oracle, const struct candidate *candidate)

@@ -71,13 +71,15 @@ static void add_record(struct trim *trim, const struct stream *stream, const str
 static void read_records(struct trim *trim, const struct record_area *area, struct file_view view)
 {
 	SCOPED(stream_deinit) struct stream stream;
-	struct symrig_error *error;
-	struct raw_record raw;
-
 	stream_init(&stream, area);
-	while (!(error = stream_next(&stream, &raw)) && raw.bytes)
+	for (;;) {
+		struct raw_record raw;
+		OWNED(error_destroy) struct symrig_error *damage = stream_next(&stream, &raw);
+
+		if (damage || !raw.bytes)
+			return;
 		add_record(trim, &stream, &raw, view);
-	error_destroy(error);
+	}
 }
 
 /* The caller frees it. */

@@ -282,8 +282,10 @@ void modules_tell_listed(struct module_teller *modules, const struct listing *li
 			draft_add(&modules->teller->draft, PARAGRAPH_STORY, KEYWORD_RMMOD,
 				  (*module)->now.build->handle);
 	vector_each(module, &modules->modules) {
-		if ((*module)->listed[index].build && !is_as_listed(*module, index))
-			load_module(modules->teller, *module, (*module)->listed[index]);
+		struct load listed = (*module)->listed[index];
+
+		if (listed.build && !is_as_listed(*module, index))
+			load_module(modules->teller, *module, listed);
 		(*module)->now = (*module)->listed[index];
 	}
 }

@@ -100,7 +100,7 @@ static void write_options(struct teller *teller, const struct object *object,
 	const struct elf_info *info = layout_of(object, build);
 	struct draft *draft = &teller->draft;
 	const char *path = object->mapping->path;
-	const struct elf_info *own = build->binary ? info : NULL;
+	const struct elf_info *own = info && build->binary ? info : NULL;
 	bool is_narrow = info ? !info->is_64 : object->mapping->end <= UINT32_MAX;
 
 	if (is_narrow && teller->arch->bits == 64 && (info || object->keyword == KEYWORD_VDSO))

@@ -93,14 +93,14 @@ static struct symrig_error *read_records(struct capture *capture)
 
 	for (bool is_past_focus = false; !is_past_focus || capture->is_small;) {
 		const struct record *record = NULL;
+		if (interrupted())
+			return error_create(ERROR_SYSTEM, "interrupted");
 		OWNED(error_destroy)
-		struct symrig_error *error = interrupted()
-						     ? error_create(ERROR_SYSTEM, "interrupted")
-						     : recording_next(capture->reader, &record);
+		struct symrig_error *damage = recording_next(capture->reader, &record);
 
 		/* What came before damage may still show why the subject fails. */
-		if (error || !record)
-			return interrupted() ? TAKE(error) : NULL;
+		if (damage || !record)
+			return NULL;
 		if (is_past_focus &&
 		    (record->kind == RECORD_SAMPLE || record->mode == CPU_MODE_KERNEL))
 			continue;
