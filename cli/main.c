@@ -22,12 +22,22 @@ static const struct command *const commands[] = {
 
 static void print_usage(FILE *stream)
 {
-	fputs("usage: symrig COMMAND [OPTION]...\n\n"
+	fputs("usage: symrig COMMAND [OPTION]...\n"
+	      "       symrig --version\n\n"
 	      "Tests and fuzzes symbol resolution in perf and other perf.data readers.\n\n",
 	      stream);
 	for (const struct command *const *command = commands; *command; command++)
 		fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
 	fputs("\n'symrig COMMAND --help' lists a command's options.\n", stream);
+}
+
+static enum exit_code run_named(int argc, char **argv)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (text_is(argv[0], (*command)->name))
+			return (*command)->run(argc, argv);
+	command_note("unknown command '%s'\n  see 'symrig --help'", argv[0]);
+	return EXIT_BAD_INPUT;
 }
 
 static enum exit_code dispatch(int argc, char **argv)
@@ -36,6 +46,8 @@ static enum exit_code dispatch(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_BAD_INPUT;
 	}
+	if (text_is(argv[1], "help") && argc > 2)
+		return run_named(2, (char *[]){ argv[2], "--help", NULL });
 	if (text_is(argv[1], "--help") || text_is(argv[1], "-h") || text_is(argv[1], "help")) {
 		print_usage(stdout);
 		return EXIT_ALL_GOOD;
@@ -44,11 +56,7 @@ static enum exit_code dispatch(int argc, char **argv)
 		puts(PACKAGE_STRING);
 		return EXIT_ALL_GOOD;
 	}
-	for (const struct command *const *command = commands; *command; command++)
-		if (text_is(argv[1], (*command)->name))
-			return (*command)->run(argc - 1, argv + 1);
-	command_note("unknown command '%s'\n  see 'symrig --help'", argv[1]);
-	return EXIT_BAD_INPUT;
+	return run_named(argc - 1, argv + 1);
 }
 
 /* Each scenario allocates what the last one freed. Returning it to the kernel costs a third. */

@@ -102,12 +102,14 @@ static const struct command_option *find_option(const struct command_option *opt
 	return NULL;
 }
 
-static bool add_operand(const struct command *command, word_list *operands, const char *word)
+static bool add_operand(const struct command *command, const struct command_option *options,
+			word_list *operands, const char *word)
 {
 	if (operands)
 		vector_add(operands, word);
 	else
-		command_misused(command, "unexpected argument '%s'", word);
+		command_misused(command, "unexpected argument '%s'%s", word,
+				find_option(options, 'i') ? "; a recording goes after -i" : "");
 	return operands;
 }
 
@@ -142,7 +144,7 @@ bool command_parse(const struct command *command, const struct command_option *o
 			return false;
 		}
 		if (key == OPERAND) {
-			if (!add_operand(command, operands, optarg))
+			if (!add_operand(command, options, operands, optarg))
 				return false;
 		} else if (!option) {
 			command_misused(command,
@@ -156,7 +158,7 @@ bool command_parse(const struct command *command, const struct command_option *o
 		}
 	}
 	while (optind < argc)
-		if (!add_operand(command, operands, argv[optind++]))
+		if (!add_operand(command, options, operands, argv[optind++]))
 			return false;
 	return true;
 }

@@ -85,6 +85,6 @@ static enum exit_code run_explain(int argc, char **argv)
 const struct command explain_command = {
 	.name = "explain",
 	.arguments = "[-i FILE] --sample N [OPTION]...",
-	.summary = "Say why a frame got its answer.",
+	.summary = "Says why a frame got its answer.",
 	.run = run_explain,
 };

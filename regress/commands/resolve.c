@@ -74,7 +74,7 @@ static enum exit_code run_resolve(int argc, char **argv)
 	bool no_callchains = false, no_demangle = false;
 	const struct command_option options[] = {
 		RECORDING_OPTIONS(&recording),
-		{ "format", 0, "FORMAT", "tsv (the default), json, folded or summary",
+		{ "format", 0, "FORMAT", "tsv (default), json, folded or summary",
 		  .text = &format_name },
 		{ "no-callchains", 0, NULL, "name only the sampled ip", .flag = &no_callchains },
 		{ "no-demangle", 0, NULL, "print C++ and Rust names as they are stored",
@@ -107,6 +107,6 @@ static enum exit_code run_resolve(int argc, char **argv)
 const struct command resolve_command = {
 	.name = "resolve",
 	.arguments = "[-i FILE] [OPTION]...",
-	.summary = "Name every frame of a recording.",
+	.summary = "Names every frame of a recording.",
 	.run = run_resolve,
 };

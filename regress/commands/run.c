@@ -246,7 +246,7 @@ static enum exit_code run(int argc, char **argv)
 		{ "html", 0, "FILE", "also write the results as one web page",
 		  .text = &request.html },
 		{ "keep", 0, "DIR", "leave each bundle in DIR/NAME", .text = &request.keep },
-		{ "jobs", 'j', "N", "runs at a time (default: one for each processor)",
+		{ "jobs", 'j', "N", "runs at a time (default: one per processor)",
 		  .number = &request.jobs },
 		{ "timeout", 0, "SECONDS", "for each run of a subject (default: 10)",
 		  .number = &request.timeout },

@@ -70,6 +70,7 @@ scripts += regress/tests/commands/hunt.sh
 scripts += regress/tests/commands/docs.sh
 scripts += regress/tests/commands/reports.sh
 scripts += regress/tests/commands/run.sh
+scripts += regress/tests/commands/usage.sh
 scripts += regress/tests/commands/stand-ins.sh
 scripts += regress/tests/catalogue/controls.sh
 scripts += regress/tests/catalogue/elf-files.sh
