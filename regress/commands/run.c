@@ -178,6 +178,8 @@ static enum exit_code score(const struct request *request, enum view view)
 	SCOPED(matrix_deinit) struct matrix matrix = { .view = view };
 	struct symrig_error *error;
 
+	if (request->html && (error = report_html_check_path(request->html)))
+		return command_failed(error);
 	if ((error = add_subjects(request, &matrix)))
 		return subject_failed(request, error);
 	if ((error = add_baselines(request, &matrix) ?: add_scenarios(request, &matrix)))

@@ -1,9 +1,15 @@
 /* One page that needs no other file and runs no script. A row that failed opens to the details. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
 #include "base/tools/alloc.h"
 #include "base/tools/escape.h"
 #include "regress/reports/describe.h"
 #include "regress/reports/picture.h"
 #include "regress/reports/report.h"
+
+#define TITLE "<title>symrig report</title>"
 
 enum {
 	MOST_LINES = 400 /* of a scenario */
@@ -13,8 +19,7 @@ static const char head[] =
 	"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 	"<meta http-equiv=\"Content-Security-Policy\" "
-	"content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-	"<title>symrig report</title>\n<style>\n"
+	"content=\"default-src 'none'; style-src 'unsafe-inline'\">\n" TITLE "\n<style>\n"
 	":root{color-scheme:light dark;--ink:#1f2328;--dim:#59636e;--page:#fff;--panel:#f6f8fa;"
 	"--rule:#d8dee4;--good:#1a7f37;--bad:#cf222e;--known:#8a5c00;--fixed:#0969da;"
 	"--mark:#ffe3e0;--r0:#dbeafe;--r1:#fdeec4;--r2:#e9defb;--r3:#d3f1ea}\n"
@@ -251,4 +256,24 @@ void report_html(const struct matrix *matrix, const struct report_options *optio
 	}
 	buffer_puts(out, "</main>\n<p><small>pass* is another choice on a convention. "
 			 "Made by " PACKAGE_STRING ".</small></p>\n</html>\n");
+}
+
+struct symrig_error *report_html_check_path(const char *path)
+{
+	char start[1024];
+	struct stat old;
+
+	if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size)
+		return NULL;
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return error_from_errno(errno, "%s", path);
+	size_t size = fread(start, 1, sizeof(start), file);
+
+	fclose(file);
+	if (memmem(start, size, TITLE, strlen(TITLE)))
+		return NULL;
+	return error_create(ERROR_INVALID, "%s exists, and is no symrig report; name another file",
+			    path);
 }

@@ -53,6 +53,12 @@ has page.html '&#60;script&#62;'
 same "$(grep -c '<svg' page.html)" 1
 same "$(grep -c 'class="missed"' page.html)" 1
 
+# The page replaced earlier pages above, but a forgotten file name must not cost a scenario.
+cp plain.scn before
+exits 2 "$SYMRIG" run --html plain.scn
+has err 'plain.scn exists, and is no symrig report'
+cmp plain.scn before
+
 # Known failures fail nothing in the formats that CI systems read.
 exits 0 "$SYMRIG" run hostile.scn "${subjects[@]}" --baseline known --update-baseline --format tap
 has out 'wrong # TODO known'
