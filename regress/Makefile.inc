@@ -4,6 +4,7 @@ libregress_la_SOURCES =
 libregress_la_SOURCES += regress/commands/command.c regress/commands/command.h
 libregress_la_SOURCES += regress/commands/progress.c regress/commands/progress.h
 libregress_la_SOURCES += regress/process/child.c regress/process/child.h
+libregress_la_SOURCES += regress/process/deadline.c regress/process/deadline.h
 libregress_la_SOURCES += regress/process/interrupt.c regress/process/interrupt.h
 libregress_la_SOURCES += regress/process/parallel.c regress/process/parallel.h
 libregress_la_SOURCES += regress/process/paths.c regress/process/paths.h

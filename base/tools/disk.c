@@ -92,6 +92,14 @@ struct symrig_error *disk_write(const char *path, const void *data, size_t size,
 	return error;
 }
 
+struct symrig_error *disk_add_text(const char *folder, const char *name, const struct buffer *text)
+{
+	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
+
+	TRY_ALLOC(!text->failed);
+	return disk_write(path, buffer_text(text), text->size, KEEP_EXISTING);
+}
+
 struct symrig_error *disk_make_folders(const char *path)
 {
 	if (disk_is_folder(path))

@@ -14,6 +14,9 @@ MUST_USE struct symrig_error *disk_read(const char *path, size_t limit, struct b
 /* The file appears whole or not at all. */
 MUST_USE struct symrig_error *disk_write(const char *path, const void *data, size_t size,
 					 enum overwrite overwrite);
+/* Writes FOLDER/NAME, which must be new. */
+MUST_USE struct symrig_error *disk_add_text(const char *folder, const char *name,
+					    const struct buffer *text);
 /* Like mkdir -p. */
 MUST_USE struct symrig_error *disk_make_folders(const char *path);
 /* A new folder under $TMPDIR or /tmp. The caller frees the path. */

@@ -7,7 +7,7 @@
 #include "base/tools/escape.h"
 #include "fuzz/hunt/hunt.h"
 #include "regress/commands/command.h"
-#include "regress/commands/progress.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/process/parallel.h"
 

@@ -5,6 +5,7 @@
 #include "base/tools/alloc.h"
 #include "fuzz/draw/draw.h"
 #include "regress/commands/progress.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/process/parallel.h"
 
@@ -46,7 +47,7 @@ static uint64_t number_of(const struct hunt_plan *plan, uint64_t turn)
 
 static bool is_over(const struct hunt_plan *plan)
 {
-	return interrupted() || (plan->deadline > 0 && seconds_now() >= plan->deadline);
+	return must_stop(plan->deadline);
 }
 
 static struct symrig_error *try_one(void *context, size_t index)

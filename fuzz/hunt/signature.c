@@ -11,11 +11,6 @@ static const char basic_statements[] =
 	"scenario|title|source|control|kernel|module|program|library|func|"
 	"boot|insmod|exec|mmap|record|sample|provide";
 
-static bool is_among(const char *choices, const char *text)
-{
-	return choice_index(choices, text, strlen(text)) >= 0;
-}
-
 static void add(struct signature *signature, const char *kind, const char *what)
 {
 	uint64_t hash = hash_bytes(kind, strlen(kind)) * 31 + hash_bytes(what, strlen(what));
@@ -30,13 +25,13 @@ static void add_setting(struct signature *signature, const struct setting *setti
 {
 	const struct option_rule *rule = setting->rule;
 
-	if (is_among("debuglink|minidebuginfo", rule->name))
+	if (is_one_of(rule->name, "debuglink|minidebuginfo"))
 		add(signature, "strip", "");
 	if (rule->choices && starts_with(rule->choices, "none|gz"))
 		add(signature, "installed", "");
 	if (text_is(rule->name, "in") && text_is(setting->text, "recording"))
 		add(signature, "provide", "kcore");
-	if (is_among(incidental_options, rule->name))
+	if (is_one_of(rule->name, incidental_options))
 		return;
 	/* For a reader, lld and mold lay files out alike. */
 	add(signature, rule->name,
@@ -49,7 +44,7 @@ static void add_statement(struct signature *signature, const struct statement *s
 {
 	const char *keyword = grammar[statement->keyword].name;
 
-	if (!is_among(basic_statements, keyword) &&
+	if (!is_one_of(keyword, basic_statements) &&
 	    !(statement->keyword == KEYWORD_MACHINE &&
 	      text_is(statement->words.items[0].text, "x86-64")))
 		add(signature, keyword, "");
@@ -115,7 +110,7 @@ void signature_init(struct signature *signature, const struct scenario *scenario
 	vector_each(statement, &scenario->statements) {
 		add_statement(signature, statement);
 		if (++counts[statement->keyword] == 2 &&
-		    is_among("boot|kernel|module", grammar[statement->keyword].name))
+		    is_one_of(grammar[statement->keyword].name, "boot|kernel|module"))
 			add(signature, "a second", grammar[statement->keyword].name);
 	}
 	if (counts[KEYWORD_EXEC] + counts[KEYWORD_MMAP] > 1)

@@ -1,6 +1,5 @@
 /* symrig diff: where a subject disagrees with builtin on a real recording. */
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "regress/commands/recording_options.h"
 #include "regress/process/interrupt.h"
@@ -53,14 +52,6 @@ static enum exit_code compare(struct request *request)
 	return error ? command_failed(error) : report(request, subject_label(subject), &diff);
 }
 
-static bool is_stream(const char *path)
-{
-	struct stat status;
-
-	return path &&
-	       (text_is(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)));
-}
-
 static enum exit_code run(int argc, char **argv)
 {
 	struct request request = { .recording = recording_options_default(), .format = "text" };
@@ -84,7 +75,7 @@ static enum exit_code run(int argc, char **argv)
 	if (!text_is(request.format, "text") && !text_is(request.format, "json"))
 		return command_misused(&diff_command, "--format is text or json, not '%s'",
 				       request.format);
-	if (is_stream(request.recording.input) || is_stream(request.recording.kallsyms))
+	if (recording_options_name_stream(&request.recording))
 		return command_misused(&diff_command,
 				       "both sides read the input, so save it to a file first");
 	interrupt_catch();

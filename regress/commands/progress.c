@@ -1,20 +1,12 @@
 #include "regress/commands/progress.h"
 
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/tools/escape.h"
+#include "regress/process/deadline.h"
 
 #define WIPE_LINE "\r\033[K"
-
-double seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 void progress_init(struct progress *progress)
 {

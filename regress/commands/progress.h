@@ -13,6 +13,3 @@ void progress_init(struct progress *progress);
 PRINTF_LIKE(2, 3) void progress_show(struct progress *progress, const char *format, ...);
 /* Wipes the line: before other output, and at the end. */
 void progress_clear(struct progress *progress);
-
-/* From a monotonic clock. */
-double seconds_now(void);

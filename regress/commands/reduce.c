@@ -10,6 +10,7 @@
 #include "regress/commands/progress.h"
 #include "regress/commands/recording_options.h"
 #include "regress/commands/selection.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/reduce/present.h"
 #include "regress/reduce/report.h"
@@ -240,15 +241,6 @@ static struct symrig_error *reduce(struct request *request, const word_list *wor
 	return reduce_text(request, selection.chosen.entries.items->path);
 }
 
-static bool is_stream(const char *path)
-{
-	struct stat status;
-
-	return path &&
-	       (text_is(path, "-") ||
-		(stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)));
-}
-
 /* What is wrong with the command line, or NULL. */
 static const char *complete(struct request *request, const word_list *words)
 {
@@ -265,7 +257,7 @@ static const char *complete(struct request *request, const word_list *words)
 		return "--expect needs a name, and --sample N to say which sample has it";
 	if (request->view && !view_by_name(request->view, &request->subject_options.view))
 		return "--view is script, report or annotate";
-	if (is_stream(report->files.input) || is_stream(report->files.kallsyms))
+	if (recording_options_name_stream(&report->files))
 		return "the input is read many times, so save it to a file first";
 	if (request->output && text_is(request->output, "-"))
 		request->output = NULL;

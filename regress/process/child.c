@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/tools/alloc.h"
-#include "regress/commands/progress.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 
 enum stream {

@@ -87,8 +87,7 @@ static void drop_word(struct sweep *sweep, struct statement *statement, size_t w
 	if (word < statement->words.count)
 		vector_remove(&statement->words, word);
 	if (statement->keyword == KEYWORD_PROVIDE && statement->words.count == 1 &&
-	    choice_index("file|cache|debug", statement->words.items[0].text,
-			 strlen(statement->words.items[0].text)) >= 0)
+	    is_one_of(statement->words.items[0].text, "file|cache|debug"))
 		sweep->is_dropped[index_of(sweep, statement)] = true;
 	sweep->is_dropped[index_of(sweep, statement)] |= !statement->words.count;
 }

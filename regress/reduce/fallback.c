@@ -30,14 +30,6 @@ static bool still_fails(void *context, size_t records)
 	return symptom_recurs(trial->symptom, trial->subject, &trial->files);
 }
 
-static struct symrig_error *write_text(const char *folder, const char *name,
-				       const struct buffer *text)
-{
-	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
-
-	return disk_write(path, buffer_text(text), text->size, KEEP_EXISTING);
-}
-
 /* Says what is in the folder, and whether that is enough to show the failure. */
 static struct symrig_error *write_readme(const struct trial *trial, const char *folder,
 					 bool *needs_originals)
@@ -62,7 +54,7 @@ static struct symrig_error *write_readme(const struct trial *trial, const char *
 				       : "Run this here, with the subject in place of perf:",
 		      files.kallsyms ? " --kallsyms kallsyms" : "",
 		      files.vmlinux ? " --vmlinux vmlinux" : "");
-	return write_text(folder, "README", &text);
+	return disk_add_text(folder, "README", &text);
 }
 
 static struct symrig_error *publish(const struct trial *trial, const struct retelling *retelling,
@@ -74,7 +66,7 @@ static struct symrig_error *publish(const struct trial *trial, const struct rete
 	if (retelling->scenario) {
 		buffer_puts(&text, "# The nearest scenario. It does not show the failure.\n");
 		scenario_print(retelling->scenario, &text);
-		TRY(write_text(draft, "captured.scn", &text));
+		TRY(disk_add_text(draft, "captured.scn", &text));
 	}
 	TRY(capture_copy_files(retelling->capture, draft));
 	TRY(write_readme(trial, draft, &needs_originals));

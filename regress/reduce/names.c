@@ -27,11 +27,6 @@ const char *place_offset(const char *place)
 	return plus && parse_number(plus + 1, &offset) ? plus : place + strlen(place);
 }
 
-static bool is_one_of(const char *text, const char *choices)
-{
-	return choice_index(choices, text, strlen(text)) >= 0;
-}
-
 bool name_is_well_known(const char *name)
 {
 	bool is_mapping_symbol = name[0] == '$' && name[1] && strchr("adtx", name[1]) &&

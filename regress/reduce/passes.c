@@ -16,11 +16,6 @@
 
 #define add(edits, ...) vector_add(&(edits)->list, (struct edit){ __VA_ARGS__ })
 
-static bool is_one_of(const char *text, const char *choices)
-{
-	return choice_index(choices, text, strlen(text)) >= 0;
-}
-
 /* One bold step, since real sections can make each candidate megabytes long. */
 static void list_layout(const struct fixture *fixture, struct edits *edits)
 {

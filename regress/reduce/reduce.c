@@ -2,6 +2,7 @@
 
 #include "base/tools/alloc.h"
 #include "regress/commands/progress.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/process/parallel.h"
 #include "regress/reduce/anonymize.h"
@@ -39,13 +40,6 @@ struct race {
 	struct candidate prize;
 };
 
-static bool must_stop(const struct reducer *reducer)
-{
-	double deadline = reducer->options->deadline;
-
-	return interrupted() || (deadline > 0 && seconds_now() > deadline);
-}
-
 /* What can't stay without a dropped statement goes with it: an rmmod with its insmod, say. */
 static struct symrig_error *attempt(struct reducer *reducer, struct candidate *candidate,
 				    size_t misfits)
@@ -81,7 +75,7 @@ static struct symrig_error *find_cures(struct race *race)
 
 	list_provisions(best->fixture, &provisions);
 	vector_each(edit, &provisions.list) {
-		if (must_stop(race->reducer))
+		if (must_stop(race->reducer->options->deadline))
 			break;
 		TRY(try_cure(race->reducer, best->scenario, edit, &is_admitted, &still_fails));
 		if (is_admitted && !still_fails)
@@ -115,7 +109,7 @@ static bool is_worth_running(struct race *race, size_t number)
 			      race->pass->name, reducer->best.scenario->statements.count,
 			      reducer->round + 1);
 	pthread_mutex_unlock(&race->lock);
-	return is_open && !must_stop(reducer);
+	return is_open && !must_stop(reducer->options->deadline);
 }
 
 /* What a step is known by, from round to round. */
@@ -224,7 +218,8 @@ static struct symrig_error *run_pass(struct reducer *reducer, const struct pass 
 
 	if (count && pass->edits_options && !reducer->options->test)
 		TRY(find_cures(&race));
-	for (race.chunk = goes_in_chunks ? count : 1; race.chunk && !must_stop(reducer);) {
+	for (race.chunk = goes_in_chunks ? count : 1;
+	     race.chunk && !must_stop(reducer->options->deadline);) {
 		TRY(sweep(&race));
 		race.chunk = race.chunk > 1 ? (MIN(race.chunk, race.steps.count - 1) + 1) / 2 : 0;
 	}
@@ -354,7 +349,8 @@ struct symrig_error *reduce_scenario(const struct scenario *scenario,
 	struct symrig_error *error =
 		reducer.best.judgement ? shrink(&reducer, &reduction->is_anonymous) : NULL;
 
-	if (!error && reducer.best.judgement && options->wants_control && !must_stop(&reducer))
+	if (!error && reducer.best.judgement && options->wants_control &&
+	    !must_stop(options->deadline))
 		error = control_find(&reducer.oracle, &reducer.best, &reduction->control);
 	if (error && !interrupted())
 		return TAKE(error);
@@ -364,7 +360,7 @@ struct symrig_error *reduce_scenario(const struct scenario *scenario,
 	reduction->finding = oracle_finding(&reducer.oracle, &reducer.best, &reduction->judgement);
 	reduction->scenario = reducer.best.judgement ? scenario_copy(reducer.best.scenario) : NULL;
 	reduction->runs = reducer.oracle.runs;
-	reduction->is_minimal = !must_stop(&reducer);
+	reduction->is_minimal = !must_stop(options->deadline);
 	reduction->builtin_passes = reducer.oracle.builtin_passes;
 	return NULL;
 }

@@ -4,8 +4,7 @@
 #include "base/tools/disk.h"
 #include "core/recording/decode.h"
 #include "core/recording/header.h"
-#include "regress/commands/progress.h"
-#include "regress/process/interrupt.h"
+#include "regress/process/deadline.h"
 
 enum {
 	DATA_SIZE_OFFSET = 48, /* in the header */
@@ -187,12 +186,6 @@ static struct symrig_error *write_files(const struct trim *trim)
 	return NULL;
 }
 
-static bool must_stop(const struct trim *trim)
-{
-	return interrupted() ||
-	       (trim->request->deadline > 0 && seconds_now() > trim->request->deadline);
-}
-
 static void remove_dropped(struct trim *trim)
 {
 	trim->kept = 0;
@@ -207,7 +200,8 @@ static struct symrig_error *sweep(struct trim *trim, bool of_samples, size_t chu
 {
 	struct stored *records = trim->records.items;
 
-	for (size_t first = 0, end; first < trim->records.count && !must_stop(trim); first = end) {
+	for (size_t first = 0, end;
+	     first < trim->records.count && !must_stop(trim->request->deadline); first = end) {
 		size_t dropped = 0;
 
 		for (end = first; end < trim->records.count && dropped < chunk; end++) {

@@ -171,11 +171,6 @@ void baseline_set(struct baseline *baseline, const char *scenario, enum view vie
 	entry_for(baseline, scenario, view)->verdict = verdict;
 }
 
-const char *baseline_path(const struct baseline *baseline)
-{
-	return baseline->path;
-}
-
 static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;

@@ -24,7 +24,6 @@ enum verdict baseline_get(const struct baseline *baseline, const char *scenario,
 void baseline_set(struct baseline *baseline, const char *scenario, enum view view,
 		  enum verdict verdict);
 
-const char *baseline_path(const struct baseline *baseline);
 /* Sorted by view and scenario. */
 void baseline_print(const struct baseline *baseline, struct buffer *out);
 MUST_USE struct symrig_error *baseline_save(const struct baseline *baseline);

@@ -41,15 +41,6 @@ static void print_script(const struct bundle *bundle, struct buffer *out)
 	}
 }
 
-static struct symrig_error *write_text(const char *folder, const char *name,
-				       const struct buffer *text)
-{
-	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
-
-	TRY_ALLOC(!text->failed);
-	return disk_write(path, buffer_text(text), text->size, KEEP_EXISTING);
-}
-
 static struct symrig_error *fill_folder(const struct scenario *scenario,
 					const struct fixture *fixture, const char *folder)
 {
@@ -61,9 +52,9 @@ static struct symrig_error *fill_folder(const struct scenario *scenario,
 	truth_print(&fixture->truth, &truth);
 	print_script(&fixture->bundle, &script);
 	TRY(bundle_write(&fixture->bundle, folder));
-	TRY(write_text(folder, SCENARIO_FILE, &source));
-	TRY(write_text(folder, "truth.tsv", &truth));
-	TRY(write_text(folder, EXPORT_SCRIPT, &script));
+	TRY(disk_add_text(folder, SCENARIO_FILE, &source));
+	TRY(disk_add_text(folder, "truth.tsv", &truth));
+	TRY(disk_add_text(folder, EXPORT_SCRIPT, &script));
 	/* Whoever may read it may run it. */
 	if (stat(script_path, &status) != 0 ||
 	    chmod(script_path, status.st_mode | (status.st_mode & 0444) >> 2) != 0)

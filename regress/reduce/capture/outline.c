@@ -275,8 +275,7 @@ static void write_piece(const struct piece *piece, const struct piece *previous,
 
 static bool is_implied(const struct piece *piece, const struct outline_style *style)
 {
-	return style->image == KEYWORD_KERNEL &&
-	       choice_index("_text|_stext|_etext", piece->name, strlen(piece->name)) >= 0;
+	return style->image == KEYWORD_KERNEL && is_one_of(piece->name, "_text|_stext|_etext");
 }
 
 void outline_write(const struct outline *outline, const struct outline_style *style,
