@@ -20,7 +20,7 @@ libregress_la_SOURCES += regress/commands/list.c
 libregress_la_SOURCES += regress/commands/run.c
 libregress_la_SOURCES += regress/commands/selection.c regress/commands/selection.h
 libregress_la_SOURCES += regress/reports/describe.c regress/reports/describe.h
-libregress_la_SOURCES += regress/reports/diff.c regress/reports/diff.h
+libregress_la_SOURCES += regress/reports/diff_report.c regress/reports/diff_report.h
 libregress_la_SOURCES += regress/reports/grid.c regress/reports/grid.h
 libregress_la_SOURCES += regress/reports/html.c
 libregress_la_SOURCES += regress/reports/json.c
@@ -32,7 +32,7 @@ libregress_la_SOURCES += regress/reports/report.h
 libregress_la_SOURCES += regress/reports/tap.c
 libregress_la_SOURCES += regress/reports/text.c
 libregress_la_SOURCES += regress/scoring/baseline.c regress/scoring/baseline.h
-libregress_la_SOURCES += regress/scoring/diff.c regress/scoring/diff.h
+libregress_la_SOURCES += regress/scoring/differences.c regress/scoring/differences.h
 libregress_la_SOURCES += regress/scoring/fill.c
 libregress_la_SOURCES += regress/scoring/judge.c regress/scoring/judge.h
 libregress_la_SOURCES += regress/scoring/listings.c
@@ -60,7 +60,7 @@ libregress_la_SOURCES += regress/subjects/sandbox.c regress/subjects/sandbox.h
 libregress_la_SOURCES += regress/subjects/subject.c regress/subjects/subject.h
 
 EXTRA_DIST += regress/adapters regress/baselines
-libregress_la_SOURCES += regress/reduce/reduce.c regress/reduce/reduce.h
+libregress_la_SOURCES += regress/reduce/reducer.c regress/reduce/reducer.h
 libregress_la_SOURCES += regress/reduce/oracle.c regress/reduce/oracle.h
 libregress_la_SOURCES += regress/reduce/passes.c regress/reduce/passes.h
 libregress_la_SOURCES += regress/reduce/edits.c regress/reduce/edits.h
@@ -82,7 +82,7 @@ EXTRA_DIST += regress/bench/run regress/bench/machine.awk
 .PHONY: bench
 bench: symrig$(EXEEXT)
 	@PERF='$(PERF)' $(srcdir)/regress/bench/run .
-libregress_la_SOURCES += regress/reduce/report.c regress/reduce/report.h
+libregress_la_SOURCES += regress/reduce/bug_report.c regress/reduce/bug_report.h
 libregress_la_SOURCES += regress/reduce/retell.c regress/reduce/retell.h
 libregress_la_SOURCES += regress/reduce/symptom.c regress/reduce/symptom.h
 libregress_la_SOURCES += regress/reduce/fallback.c regress/reduce/fallback.h

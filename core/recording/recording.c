@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "core/recording/deferred.h"
+#include "core/recording/file_header.h"
 #include "core/recording/groups.h"
-#include "core/recording/header.h"
 #include "core/recording/order.h"
 
 struct recording {

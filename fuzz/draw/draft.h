@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "fixtures/model/image.h"
+#include "fixtures/model/images/image.h"
 #include "fuzz/draw/draw.h"
 
 enum {

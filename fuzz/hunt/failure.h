@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/hunt/signature.h"
-#include "regress/reduce/reduce.h"
+#include "regress/reduce/reducer.h"
 
 struct failure {
 	struct signature signature;

@@ -3,7 +3,7 @@
 
 #include "regress/commands/recording_options.h"
 #include "regress/process/interrupt.h"
-#include "regress/reports/diff.h"
+#include "regress/reports/diff_report.h"
 
 enum {
 	CASES_SHOWN = 3

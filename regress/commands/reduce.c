@@ -12,8 +12,8 @@
 #include "regress/commands/selection.h"
 #include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
+#include "regress/reduce/bug_report.h"
 #include "regress/reduce/present.h"
-#include "regress/reduce/report.h"
 
 #define CONTROL_SUFFIX "-control"
 

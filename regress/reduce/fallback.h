@@ -1,7 +1,7 @@
 /* For a failure that no telling of the recording shows. */
 #pragma once
 
-#include "regress/reduce/report.h"
+#include "regress/reduce/bug_report.h"
 
 /*
  * Cuts the recording down to the records that the failure needs, and retells those. If that does

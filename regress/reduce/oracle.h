@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-#include "regress/reduce/reduce.h"
+#include "regress/reduce/reducer.h"
 
 /* A scenario that is played out, and what the subject made of it. A zeroed one is empty. */
 struct candidate {

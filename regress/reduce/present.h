@@ -1,7 +1,7 @@
 /* Makes a reduced scenario tell its story: a title, what goes wrong, and who says so. */
 #pragma once
 
-#include "regress/reduce/reduce.h"
+#include "regress/reduce/reducer.h"
 
 /* Where the expectation of the failing sample comes from. */
 enum authority {

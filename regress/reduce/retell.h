@@ -2,7 +2,7 @@
 #pragma once
 
 #include "regress/reduce/capture/capture.h"
-#include "regress/reduce/reduce.h"
+#include "regress/reduce/reducer.h"
 #include "regress/reduce/symptom.h"
 
 /* From the worst to the best. */

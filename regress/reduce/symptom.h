@@ -1,7 +1,7 @@
 /* What a subject does wrong on a real recording: its answer for one sample, or how it ends. */
 #pragma once
 
-#include "regress/scoring/diff.h"
+#include "regress/scoring/differences.h"
 
 #define NO_NAME "[unknown]"
 

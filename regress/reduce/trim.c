@@ -3,7 +3,7 @@
 #include "base/tools/alloc.h"
 #include "base/tools/disk.h"
 #include "core/recording/decode.h"
-#include "core/recording/header.h"
+#include "core/recording/file_header.h"
 #include "regress/process/deadline.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What the files of this folder share while they write one scenario. */
 #pragma once
 
-#include "fixtures/model/arch.h"
+#include "fixtures/model/machine/arch.h"
 #include "regress/reduce/capture/outline.h"
 #include "regress/reduce/capture/survey.h"
 

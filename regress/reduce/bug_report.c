@@ -1,4 +1,4 @@
-#include "regress/reduce/report.h"
+#include "regress/reduce/bug_report.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "regress/reduce/reduce.h"
+#include "regress/reduce/reducer.h"
 
 #include "base/tools/alloc.h"
 #include "regress/commands/progress.h"

@@ -1,4 +1,4 @@
-#include "regress/scoring/diff.h"
+#include "regress/scoring/differences.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "regress/reports/diff.h"
+#include "regress/reports/diff_report.h"
 
 #include <inttypes.h>
 

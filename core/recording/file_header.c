@@ -1,4 +1,4 @@
-#include "core/recording/header.h"
+#include "core/recording/file_header.h"
 
 #include <inttypes.h>
 
