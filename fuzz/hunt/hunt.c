@@ -45,17 +45,12 @@ static uint64_t number_of(const struct hunt_plan *plan, uint64_t turn)
 	return turn * plan->shards + plan->shard;
 }
 
-static bool is_over(const struct hunt_plan *plan)
-{
-	return must_stop(plan->deadline);
-}
-
 static struct symrig_error *try_one(void *context, size_t index)
 {
 	const struct batch *batch = context;
 	OWNED(scenario_destroy) struct scenario *scenario = NULL;
 
-	if (is_over(batch->plan))
+	if (must_stop(batch->plan->deadline))
 		return NULL;
 	TRY(hunt_draw(batch->plan->seed, number_of(batch->plan, batch->first + index), &scenario));
 	TRY(examine(batch->plan->subject, scenario, &batch->trials[index].examination));
@@ -92,7 +87,7 @@ static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
 			return NULL;
 	}
 	/* Once time is up, only a hunt that has nothing to show goes on reducing. */
-	if (is_over(plan) && hunt->causes.list.count)
+	if (must_stop(plan->deadline) && hunt->causes.list.count)
 		return NULL;
 	TRY(hunt_draw(plan->seed, number, &scenario));
 	TRY(specimen_init(&specimen, scenario, &options));
@@ -149,7 +144,7 @@ struct symrig_error *hunt_run(struct hunt *hunt)
 	SCOPED(progress_clear) struct progress progress;
 
 	progress_init(&progress);
-	while (!error && !is_over(plan) && (!plan->count || hunt->drawn < plan->count))
+	while (!error && !must_stop(plan->deadline) && (!plan->count || hunt->drawn < plan->count))
 		error = run_batch(hunt,
 				  plan->count ? (size_t)MIN(size, plan->count - hunt->drawn) : size,
 				  &progress);
