@@ -10,6 +10,7 @@
 #define DATA_SIZE_OFFSET 48
 #define LARGEST_BODY (UINT16_MAX - 7 - RECORD_HEADER_SIZE)
 #define GROWTH 64
+#define ELF_WINDOW 32
 
 struct framing {
 	const uint8_t *data;
@@ -249,4 +250,22 @@ size_t mutate_perf_data(uint8_t *data, size_t size, size_t max_size, uint64_t se
 	size_t framed = seed % 8 ? mutate_framed(data, size, max_size, seed, mutate_bytes) : 0;
 
 	return framed ?: mutate_bytes(data, size, max_size);
+}
+
+size_t mutate_elf(uint8_t *data, size_t size, size_t max_size, uint64_t seed,
+		  byte_mutator *mutate_bytes)
+{
+	struct random random = { seed };
+	size_t start = 0;
+
+	if (size <= ELF_WINDOW || size > max_size || random_below(&random, 8) == 0)
+		return mutate_bytes(data, size, max_size);
+	/* Much of a file is padding, which is one byte over and over. */
+	for (int tries = 0; tries < 8; tries++) {
+		start = (size_t)random_below(&random, size - ELF_WINDOW + 1);
+		if (memcmp(data + start, data + start + 1, ELF_WINDOW - 1) != 0)
+			break;
+	}
+	mutate_bytes(data + start, ELF_WINDOW, ELF_WINDOW);
+	return size;
 }

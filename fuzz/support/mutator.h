@@ -1,5 +1,5 @@
 /*
- * Mutations that keep a perf.data file's framing valid: the records still fill the data section,
+ * Mutations that keep a file's framing valid. In perf.data, the records still fill the data section
  * and the sections behind it are still found. Inserting a byte at random would end the parse there.
  */
 #pragma once
@@ -16,3 +16,6 @@ size_t mutate_framed(uint8_t *data, size_t size, size_t max_size, uint64_t seed,
 /* Mostly that, and otherwise plain bytes, since broken framing needs testing too. */
 size_t mutate_perf_data(uint8_t *data, size_t size, size_t max_size, uint64_t seed,
 			byte_mutator *mutate_bytes);
+/* Mostly changes a few bytes and moves none, since ELF finds everything by its offset. */
+size_t mutate_elf(uint8_t *data, size_t size, size_t max_size, uint64_t seed,
+		  byte_mutator *mutate_bytes);

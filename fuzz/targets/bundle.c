@@ -152,8 +152,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 	size_t start = part->offset + heading, rest = size - start - length;
 	size_t room = length + MIN(max_size - size, GROWTH);
 	AUTO_FREE uint8_t *contents = memcpy(MUST(malloc(room)), data + start, length);
-	size_t changed =
-		mutate_perf_data(contents, length, room, random_next(&random), LLVMFuzzerMutate);
+	bool is_elf = length > 4 && memcmp(contents, "\177ELF", 4) == 0;
+	size_t changed = (is_elf ? mutate_elf : mutate_perf_data)(
+		contents, length, room, random_next(&random), LLVMFuzzerMutate);
 
 	memmove(data + start + changed, data + start + length, rest);
 	memcpy(data + start, contents, changed);

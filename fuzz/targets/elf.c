@@ -1,9 +1,10 @@
 /*
  * An ELF file, perhaps compressed: notes, debuglink, layout, symbols, PLT and MiniDebugInfo. A
  * second part is its debug file.
- * Covers: core/elf core/symbols/builder.c core/symbols/table.c
+ * Covers: core/elf core/symbols/builder.c core/symbols/pieces.c core/symbols/table.c
  */
 #include "core/elf/symbols.h"
+#include "fuzz/support/mutator.h"
 #include "fuzz/support/parts.h"
 #include "fuzz/support/target.h"
 
@@ -72,4 +73,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (table)
 		exercise_table(table);
 	return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
+{
+	return mutate_elf(data, size, max_size, seed, LLVMFuzzerMutate);
 }

@@ -91,5 +91,18 @@ START_TEST(other_input_gets_plain_mutations)
 	ck_assert_uint_eq(mutate_perf_data(data, 24, sizeof(data), 1, scribble), 29);
 }
 
-TEST_SUITE("perf.data mutator", the_framing_survives_any_number_of_mutations,
-	   other_input_gets_plain_mutations)
+START_TEST(most_elf_mutations_move_nothing)
+{
+	size_t in_place = 0;
+
+	for (uint64_t seed = 0; seed < 100; seed++) {
+		uint8_t data[ROOM] = { 0 }, zeros[ROOM] = { 0 };
+
+		in_place += mutate_elf(data, 1000, ROOM, seed, scribble) == 1000;
+		ck_assert_mem_ne(data, zeros, 1000);
+	}
+	ck_assert(in_place > 70 && in_place < 100);
+}
+
+TEST_SUITE("mutators", most_elf_mutations_move_nothing,
+	   the_framing_survives_any_number_of_mutations, other_input_gets_plain_mutations)
