@@ -91,6 +91,11 @@ static const struct true_frame *frame_of(const struct truth *truth, const struct
 	return finding->depth < sample->frame_count ? &sample->frames[finding->depth] : NULL;
 }
 
+static bool is_past_etext(const struct signature *signature, const struct true_frame *frame)
+{
+	return text_is(signature->site, "kernel") && !starts_with(frame->section, ".text");
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -118,7 +123,8 @@ void signature_init(struct signature *signature, const struct scenario *scenario
 	if (frame && finding->sample)
 		add(signature, "an earlier", "sample");
 	if (frame && frame->section && !text_is(frame->section, ".text"))
-		add(signature, "outside", ".text");
+		add(signature, "outside",
+		    is_past_etext(signature, frame) ? "the kernel's map" : ".text");
 	if (frame)
 		add(signature, "evidence", frame->reason);
 	vector_sort(&signature->ingredients, ascending);
