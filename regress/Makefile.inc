@@ -11,6 +11,7 @@ libregress_la_SOURCES += regress/process/paths.c regress/process/paths.h
 libregress_la_SOURCES += regress/process/words.c regress/process/words.h
 libregress_la_SOURCES += regress/commands/recording_options.c regress/commands/recording_options.h
 libregress_la_SOURCES += regress/commands/resolve.c regress/output/format.h regress/output/digits.h
+libregress_la_SOURCES += regress/output/relay.c regress/output/relay.h
 libregress_la_SOURCES += regress/output/rows.c regress/output/folded.c regress/output/summary.c
 libregress_la_SOURCES += regress/output/texts.c regress/output/texts.h
 libregress_la_SOURCES += regress/commands/explain.c regress/output/explanation.c regress/output/explanation.h

@@ -17,7 +17,7 @@ struct cursor {
 static inline struct cursor cursor_over(const void *bytes, size_t size, bool big_endian)
 {
 	return (struct cursor){ .at = bytes ?: (const void *)"",
-				.left = size,
+				.left = bytes ? size : 0,
 				.big_endian = big_endian };
 }
 

@@ -2,10 +2,12 @@
 #include "base/tools/alloc.h"
 #include "regress/output/digits.h"
 #include "regress/output/format.h"
+#include "regress/output/relay.h"
 #include "regress/output/texts.h"
 
-/* Rows wait for their names to reach the CPU's cache, and are then put into words together. */
-#define QUEUE_SIZE 32
+/* While one batch is put into words, on a second thread, the next is resolved. */
+#define BATCH_SIZE 2048
+#define PREFETCH_DISTANCE 16
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
 #define ROW_OVERHEAD 1024
@@ -37,11 +39,13 @@ struct last_name {
 	const struct text *text;
 };
 
-struct rows {
-	struct format_options options;
-	struct row queue[QUEUE_SIZE];
-	size_t queued;
+struct batch {
+	size_t count;
+	struct row rows[BATCH_SIZE];
+};
 
+struct printer {
+	struct format_options options;
 	struct texts texts;
 	struct last_name comm, event, dso, symbol, data_symbol;
 	VECTOR(const struct text *) statuses;
@@ -50,6 +54,13 @@ struct rows {
 	struct text head, middle, tail;
 	VECTOR(char) shared_bytes;
 	VECTOR(char) output;
+};
+
+struct rows {
+	struct format_options options;
+	struct relay relay;
+	struct batch *filling, batches[2];
+	struct printer printer; /* the second thread's, so far from what the first one writes */
 };
 
 /* Inlining gives each syntax its own copy, with the punctuation built in. */
@@ -62,22 +73,22 @@ struct rows {
 #define PUT_QUOTE(out, syntax) PUT_EITHER(out, syntax, "", "\"")
 #define PUT_NOTHING(out, syntax) PUT_EITHER(out, syntax, "-", "null")
 
-static inline const struct text *text_of(struct rows *rows, struct last_name *last,
+static inline const struct text *text_of(struct printer *printer, struct last_name *last,
 					 const char *name)
 {
 	if (last->name != name || !last->text)
-		*last = (struct last_name){ name, texts_get(&rows->texts, name) };
+		*last = (struct last_name){ name, texts_get(&printer->texts, name) };
 	return last->text;
 }
 
-static inline const struct text *status_text(struct rows *rows, enum symrig_status status)
+static inline const struct text *status_text(struct printer *printer, enum symrig_status status)
 {
-	while (rows->statuses.count <= status) {
-		const char *name = symrig_status_name((enum symrig_status)rows->statuses.count);
+	while (printer->statuses.count <= status) {
+		const char *name = symrig_status_name((enum symrig_status)printer->statuses.count);
 
-		vector_add(&rows->statuses, texts_get(&rows->texts, name));
+		vector_add(&printer->statuses, texts_get(&printer->texts, name));
 	}
-	return rows->statuses.items[status];
+	return printer->statuses.items[status];
 }
 
 /* In JSON it is a string, since few readers keep 64 bits of a number. */
@@ -104,16 +115,17 @@ static char *put_data(char *out, enum syntax syntax, const struct row *row,
 	return put_offset(PUT_KEY(out, syntax, "data_offset"), syntax, &row->data);
 }
 
-PER_SYNTAX void begin_sample(struct rows *rows, enum syntax syntax, const struct row *row)
+PER_SYNTAX void begin_sample(struct printer *printer, enum syntax syntax, const struct row *row)
 {
-	const struct text *comm = text_of(rows, &rows->comm, row->comm);
-	const struct text *event = text_of(rows, &rows->event, row->event);
-	const struct text *data = text_of(rows, &rows->data_symbol,
+	const struct text *comm = text_of(printer, &printer->comm, row->comm);
+	const struct text *event = text_of(printer, &printer->event, row->event);
+	const struct text *data = text_of(printer, &printer->data_symbol,
 					  row->has_data ? row->data.symbol ?: UNKNOWN_NAME : NULL);
 
-	MUST(vector_reserve(&rows->shared_bytes,
+	MUST(vector_reserve(&printer->shared_bytes,
 			    ROW_OVERHEAD + comm->size + event->size + data->size));
-	char *head = rows->shared_bytes.items, *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
+	char *head = printer->shared_bytes.items,
+	     *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
 	char *middle = PUT_KEY(put_decimal(out, row->number), syntax, "depth");
 
 	out = put_decimal(PUT_KEY(middle, syntax, "time"), row->time);
@@ -124,32 +136,32 @@ PER_SYNTAX void begin_sample(struct rows *rows, enum syntax syntax, const struct
 	out = put_text(PUT_KEY(tail, syntax, "comm"), comm);
 	out = put_text(PUT_KEY(out, syntax, "event"), event);
 	out = put_decimal(PUT_KEY(out, syntax, "period"), row->period);
-	if (rows->options.data_addresses)
+	if (printer->options.data_addresses)
 		out = put_data(out, syntax, row, data);
 	out = PUT_EITHER(out, syntax, "\n", "}\n");
-	rows->head = (struct text){ head, (size_t)(middle - head) };
-	rows->middle = (struct text){ middle, (size_t)(tail - middle) };
-	rows->tail = (struct text){ tail, (size_t)(out - tail) };
+	printer->head = (struct text){ head, (size_t)(middle - head) };
+	printer->middle = (struct text){ middle, (size_t)(tail - middle) };
+	printer->tail = (struct text){ tail, (size_t)(out - tail) };
 }
 
-PER_SYNTAX void put_row(struct rows *rows, enum syntax syntax, const struct row *row)
+PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struct row *row)
 {
-	const struct text *dso = text_of(rows, &rows->dso, row->dso ?: UNKNOWN_NAME);
-	const struct text *status = status_text(rows, row->status);
+	const struct text *dso = text_of(printer, &printer->dso, row->dso ?: UNKNOWN_NAME);
+	const struct text *status = status_text(printer, row->status);
 	const char *name = row->code.symbol ?: UNKNOWN_NAME;
 	size_t length = strlen(name);
 	/* There are too many symbols to keep a text for each, and nearly all need none. */
 	const struct text *symbol =
-		is_plain(name, length) ? NULL : text_of(rows, &rows->symbol, name);
+		is_plain(name, length) ? NULL : text_of(printer, &printer->symbol, name);
 
 	if (row->depth == 0)
-		begin_sample(rows, syntax, row);
-	MUST(vector_reserve(&rows->output, ROW_OVERHEAD + dso->size +
-						   (symbol ? symbol->size : length) +
-						   rows->tail.size));
-	char *out = put_text(rows->output.items + rows->output.count, &rows->head);
+		begin_sample(printer, syntax, row);
+	MUST(vector_reserve(&printer->output, ROW_OVERHEAD + dso->size +
+						      (symbol ? symbol->size : length) +
+						      printer->tail.size));
+	char *out = put_text(printer->output.items + printer->output.count, &printer->head);
 
-	out = put_text(put_decimal(out, row->depth), &rows->middle);
+	out = put_text(put_decimal(out, row->depth), &printer->middle);
 	out = put_address(out, syntax, true, row->code.address);
 	out = put_text(PUT_KEY(out, syntax, "dso"), dso);
 	out = PUT_KEY(out, syntax, "symbol");
@@ -160,21 +172,7 @@ PER_SYNTAX void put_row(struct rows *rows, enum syntax syntax, const struct row 
 	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, &row->code);
 	out = put_address(PUT_KEY(out, syntax, "addr"), syntax, row->has_addr, row->addr);
 	out = put_text(PUT_KEY(out, syntax, "status"), status);
-	rows->output.count = (size_t)(put_text(out, &rows->tail) - rows->output.items);
-}
-
-static void drain(struct rows *rows, size_t flush_size)
-{
-	for (const struct row *row = rows->queue; row < rows->queue + rows->queued; row++)
-		if (rows->texts.syntax == TSV)
-			put_row(rows, TSV, row);
-		else
-			put_row(rows, JSON, row);
-	rows->queued = 0;
-	if (rows->output.count >= flush_size) {
-		fwrite(rows->output.items, 1, rows->output.count, rows->options.stream);
-		rows->output.count = 0;
-	}
+	printer->output.count = (size_t)(put_text(out, &printer->tail) - printer->output.items);
 }
 
 /* Most names end within the next cache line. A prefetch of a bad address does no harm. */
@@ -182,6 +180,30 @@ static inline void prefetch_name(const char *name)
 {
 	__builtin_prefetch(name);
 	__builtin_prefetch((const void *)((uintptr_t)name + 32));
+}
+
+static void flush(struct printer *printer)
+{
+	if (printer->output.count)
+		fwrite(printer->output.items, 1, printer->output.count, printer->options.stream);
+	printer->output.count = 0;
+}
+
+static void print_batch(void *context, void *item)
+{
+	struct printer *printer = context;
+	const struct batch *batch = item;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		if (i + PREFETCH_DISTANCE < batch->count)
+			prefetch_name(batch->rows[i + PREFETCH_DISTANCE].code.symbol);
+		if (printer->texts.syntax == TSV)
+			put_row(printer, TSV, &batch->rows[i]);
+		else
+			put_row(printer, JSON, &batch->rows[i]);
+		if (printer->output.count >= FLUSH_SIZE)
+			flush(printer);
+	}
 }
 
 static struct location location_of(const struct symrig_frame *frame)
@@ -213,21 +235,24 @@ static struct symrig_error *rows_add(void *self, struct symrig_recording *record
 {
 	struct rows *rows = self;
 
-	TRY(note_sample(rows, recording, sample, &rows->queue[rows->queued]));
+	TRY(note_sample(rows, recording, sample, &rows->filling->rows[rows->filling->count]));
 	for (size_t depth = 0; depth < sample->frame_count; depth++) {
-		struct row *row = &rows->queue[rows->queued];
+		struct row *row = &rows->filling->rows[rows->filling->count];
 		const struct symrig_frame *frame;
 
 		TRY(symrig_recording_frame(recording, depth, &frame));
-		prefetch_name(frame->symbol);
+
 		row->depth = depth;
 		row->code = location_of(frame);
 		row->dso = frame->dso;
 		row->addr = frame->addr;
 		row->has_addr = frame->has_addr;
 		row->status = frame->status;
-		if (++rows->queued == QUEUE_SIZE)
-			drain(rows, FLUSH_SIZE);
+		if (++rows->filling->count < BATCH_SIZE)
+			continue;
+		relay_pass(&rows->relay, rows->filling);
+		rows->filling = &rows->batches[rows->filling == rows->batches];
+		rows->filling->count = 0;
 	}
 	return NULL;
 }
@@ -237,19 +262,24 @@ static struct rows *rows_create(const struct format_options *options, enum synta
 	struct rows *rows = must_calloc(1, sizeof(*rows));
 
 	rows->options = *options;
-	rows->texts.syntax = syntax;
+	rows->filling = rows->batches;
+	rows->printer = (struct printer){ .options = *options, .texts.syntax = syntax };
+	rows->relay = (struct relay){ .consume = print_batch, .context = &rows->printer };
 	return rows;
 }
 
 static void rows_finish(void *self)
 {
 	AUTO_FREE struct rows *rows = self;
+	struct printer *printer = &rows->printer;
 
-	drain(rows, 1);
-	texts_deinit(&rows->texts);
-	vector_deinit(&rows->statuses);
-	vector_deinit(&rows->shared_bytes);
-	vector_deinit(&rows->output);
+	relay_finish(&rows->relay);
+	print_batch(printer, rows->filling);
+	flush(printer);
+	texts_deinit(&printer->texts);
+	vector_deinit(&printer->statuses);
+	vector_deinit(&printer->shared_bytes);
+	vector_deinit(&printer->output);
 }
 
 static void *tsv_create(const struct format_options *options)
