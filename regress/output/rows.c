@@ -6,7 +6,7 @@
 #include "regress/output/texts.h"
 
 /* While one batch is put into words, on a second thread, the next is resolved. */
-#define BATCH_SIZE 2048
+#define BATCH_SIZE 8192
 #define PREFETCH_DISTANCE 16
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
