@@ -5,10 +5,11 @@
 #include "base/tools/alloc.h"
 #include "base/tools/escape.h"
 #include "regress/output/format.h"
+#include "regress/output/relay.h"
 
 #define MAX_DSO_WIDTH 32
-/* Samples are counted in a tight loop, so that their cache misses overlap. */
-#define QUEUE_SIZE 64
+/* While one batch is counted, on a second thread, the next is resolved. */
+#define BATCH_SIZE 8192
 
 struct tally {
 	const char *event, *dso, *symbol;
@@ -18,12 +19,17 @@ struct tally {
 
 typedef VECTOR(struct tally) tally_list;
 
+struct batch {
+	size_t count;
+	struct tally samples[BATCH_SIZE];
+};
+
 struct summary {
 	struct format_options options;
+	struct relay relay;
+	struct batch *filling, batches[2];
 	struct table tallies; /* by a hash of their names' addresses */
 	struct arena arena;
-	struct tally queue[QUEUE_SIZE];
-	size_t queued;
 };
 
 static void count_sample(struct summary *summary, const struct tally *sample)
@@ -46,11 +52,12 @@ static void count_sample(struct summary *summary, const struct tally *sample)
 	MUST(table_put(&summary->tallies, key, tally));
 }
 
-static void drain(struct summary *summary)
+static void count_batch(void *summary, void *item)
 {
-	for (size_t i = 0; i < summary->queued; i++)
-		count_sample(summary, &summary->queue[i]);
-	summary->queued = 0;
+	const struct batch *batch = item;
+
+	for (size_t i = 0; i < batch->count; i++)
+		count_sample(summary, &batch->samples[i]);
 }
 
 static struct symrig_error *summary_add(void *self, struct symrig_recording *recording,
@@ -60,7 +67,7 @@ static struct symrig_error *summary_add(void *self, struct symrig_recording *rec
 	const struct symrig_frame *frame;
 
 	TRY(symrig_recording_frame(recording, 0, &frame));
-	summary->queue[summary->queued++] = (struct tally){
+	summary->filling->samples[summary->filling->count++] = (struct tally){
 		.event = sample->event ?: UNKNOWN_NAME,
 		.dso = frame->dso ?: UNKNOWN_NAME,
 		.symbol = frame->symbol ?: UNKNOWN_NAME,
@@ -68,8 +75,11 @@ static struct symrig_error *summary_add(void *self, struct symrig_recording *rec
 		.samples = 1,
 		.weight = sample_weight(&summary->options, sample),
 	};
-	if (summary->queued == QUEUE_SIZE)
-		drain(summary);
+	if (summary->filling->count < BATCH_SIZE)
+		return NULL;
+	relay_pass(&summary->relay, summary->filling);
+	summary->filling = &summary->batches[summary->filling == summary->batches];
+	summary->filling->count = 0;
 	return NULL;
 }
 
@@ -198,7 +208,8 @@ static void summary_finish(void *self)
 	SCOPED(vector_deinit) tally_list tallies = { 0 };
 	FILE *stream = summary->options.stream;
 
-	drain(summary);
+	relay_finish(&summary->relay);
+	count_batch(summary, summary->filling);
 	rank(summary, &tallies);
 	if (!tallies.count)
 		fputs("no samples\n", stream);
@@ -216,6 +227,8 @@ static void *summary_create(const struct format_options *options)
 	struct summary *summary = must_calloc(1, sizeof(*summary));
 
 	summary->options = *options;
+	summary->filling = summary->batches;
+	summary->relay = (struct relay){ .consume = count_batch, .context = summary };
 	return summary;
 }
 

@@ -67,6 +67,7 @@ scripts += regress/tests/commands/driving-perf.sh
 scripts += regress/tests/commands/flagship.sh
 scripts += regress/tests/commands/gen.sh
 scripts += regress/tests/commands/hunt.sh
+scripts += regress/tests/commands/resolve-batches.sh
 scripts += regress/tests/commands/docs.sh
 scripts += regress/tests/commands/reports.sh
 scripts += regress/tests/commands/run.sh
