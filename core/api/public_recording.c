@@ -145,6 +145,7 @@ struct symrig_error *symrig_recording_data(struct symrig_recording *recording,
 	enum cpu_mode mode = sample->frames[0].mode;
 	/* The kernel also touches the memory of the process. */
 	struct sample_frame data = { .ip = sample->data_address,
+				     .is_data = true,
 				     .mode = mode == CPU_MODE_KERNEL ? CPU_MODE_USER : mode };
 
 	return sample->has_data_address ? answer(recording, &data, frame) : NULL;

@@ -33,6 +33,7 @@ struct sample_frame {
 	enum cpu_mode mode;
 	/* False for the first frame of each context: that is where the CPU was interrupted. */
 	bool is_return_address;
+	bool is_data;
 };
 
 struct record_sample {

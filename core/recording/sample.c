@@ -192,7 +192,9 @@ static size_t add_chain(const struct decoded_record *decoded, struct stored_arra
 			/* A precise event's chain starts where the late interrupt came. */
 			is_return &= !event->is_precise;
 		}
-		frames[count++] = (struct sample_frame){ ip, mode, is_return };
+		frames[count++] = (struct sample_frame){ .ip = ip,
+							 .mode = mode,
+							 .is_return_address = is_return };
 	}
 	return count;
 }
@@ -222,7 +224,7 @@ struct symrig_error *sample_frames(struct decoded_record *decoded,
 		decoded->chain.size + (deferred ? deferred->size : 0) + decoded->branches.size;
 
 	TRY_ALLOC(vector_reserve(frames, 1 + size / 8));
-	frames->items[0] = (struct sample_frame){ decoded->ip, decoded->record.mode, false };
+	frames->items[0] = (struct sample_frame){ .ip = decoded->ip, .mode = decoded->record.mode };
 	if (with_callers || !count) {
 		count = add_chain(decoded, decoded->chain, decoded->record.mode, frames->items,
 				  count);

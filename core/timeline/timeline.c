@@ -250,7 +250,8 @@ struct mapping *timeline_find(struct timeline *timeline, const struct record *sa
 	struct mapping *mapping = user_space_find(&process->space, address);
 
 	/* Until execve returns, the saved user registers still point into the old program. */
-	if (!mapping && sample->mode == CPU_MODE_KERNEL && !frame->is_return_address)
+	if (!mapping && sample->mode == CPU_MODE_KERNEL && !frame->is_return_address &&
+	    !frame->is_data)
 		return user_space_find(&process->before_exec, address);
 	return mapping;
 }
