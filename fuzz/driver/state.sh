@@ -15,7 +15,8 @@ open_state() {
 		echo "$STATE_VERSION" >"$state/version"
 	fi
 	exec 9<"$state/version"
-	flock -n 9 || die "another run is using $state"
+	# The fuzzers of a run that was just killed hold the lock until they have ended.
+	flock -w 5 9 || die "another run is using $state"
 	mkdir -p "$state"/{corpus,findings,logs,work}
 }
 
