@@ -62,7 +62,7 @@ static const struct mapping *find(int32_t pid, uint64_t address)
 {
 	enum cpu_mode mode = pid == KERNEL ? CPU_MODE_KERNEL : CPU_MODE_USER;
 
-	return find_as(pid, pid, mode, (struct sample_frame){ address, mode, false });
+	return find_as(pid, pid, mode, (struct sample_frame){ .ip = address, .mode = mode });
 }
 
 static const char *path_of(const struct mapping *mapping)
@@ -150,7 +150,7 @@ END_TEST
 
 START_TEST(only_the_caller_of_execve_survives_it)
 {
-	struct sample_frame caller = { 0x1000, CPU_MODE_USER, false };
+	struct sample_frame caller = { .ip = 0x1000, .mode = CPU_MODE_USER };
 
 	start();
 	map(1, 0x1000, 0x1000, 0, "/old");
@@ -176,8 +176,8 @@ START_TEST(exit_and_pid_reuse)
 	assert_at(1, 0x1000, "nothing");
 	/* A thread outlives the leader. */
 	name(1, 2, "worker", false);
-	ck_assert_ptr_nonnull(find_as(1, 2, CPU_MODE_USER,
-				      (struct sample_frame){ 0x1000, CPU_MODE_USER, false }));
+	ck_assert_ptr_nonnull(find_as(
+		1, 2, CPU_MODE_USER, (struct sample_frame){ .ip = 0x1000, .mode = CPU_MODE_USER }));
 	/* The FORK was lost. */
 	map(1, 0x2000, 0x2000, 0, "/b");
 	assert_at(1, 0x1000, "nothing");
@@ -286,9 +286,10 @@ START_TEST(guests_and_the_host_stay_apart)
 	assert_at(1, 0x1000, "/qemu");
 	assert_at(1, K, "nothing");
 	for (enum cpu_mode mode = CPU_MODE_HYPERVISOR; mode <= CPU_MODE_GUEST_USER; mode++) {
-		ck_assert_ptr_null(find_as(1, 1, mode, (struct sample_frame){ K, mode, false }));
 		ck_assert_ptr_null(
-			find_as(1, 1, mode, (struct sample_frame){ 0x1000, mode, false }));
+			find_as(1, 1, mode, (struct sample_frame){ .ip = K, .mode = mode }));
+		ck_assert_ptr_null(
+			find_as(1, 1, mode, (struct sample_frame){ .ip = 0x1000, .mode = mode }));
 	}
 }
 END_TEST
