@@ -5,8 +5,6 @@
 #include "regress/output/relay.h"
 #include "regress/output/texts.h"
 
-/* While one batch is put into words, on a second thread, the next is resolved. */
-#define BATCH_SIZE 8192
 #define PREFETCH_DISTANCE 16
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
@@ -39,11 +37,6 @@ struct last_name {
 	const struct text *text;
 };
 
-struct batch {
-	size_t count;
-	struct row rows[BATCH_SIZE];
-};
-
 struct printer {
 	struct format_options options;
 	struct texts texts;
@@ -59,8 +52,7 @@ struct printer {
 struct rows {
 	struct format_options options;
 	struct relay relay;
-	struct batch *filling, batches[2];
-	struct printer printer; /* the second thread's, so far from what the first one writes */
+	struct printer printer; /* the second thread's */
 };
 
 /* Inlining gives each syntax its own copy, with the punctuation built in. */
@@ -189,18 +181,18 @@ static void flush(struct printer *printer)
 	printer->output.count = 0;
 }
 
-static void print_batch(void *context, void *item)
+static void print_rows(void *context, const void *items, size_t count)
 {
 	struct printer *printer = context;
-	const struct batch *batch = item;
+	const struct row *rows = items;
 
-	for (size_t i = 0; i < batch->count; i++) {
-		if (i + PREFETCH_DISTANCE < batch->count)
-			prefetch_name(batch->rows[i + PREFETCH_DISTANCE].code.symbol);
+	for (size_t i = 0; i < count; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			prefetch_name(rows[i + PREFETCH_DISTANCE].code.symbol);
 		if (printer->texts.syntax == TSV)
-			put_row(printer, TSV, &batch->rows[i]);
+			put_row(printer, TSV, &rows[i]);
 		else
-			put_row(printer, JSON, &batch->rows[i]);
+			put_row(printer, JSON, &rows[i]);
 		if (printer->output.count >= FLUSH_SIZE)
 			flush(printer);
 	}
@@ -235,9 +227,9 @@ static struct symrig_error *rows_add(void *self, struct symrig_recording *record
 {
 	struct rows *rows = self;
 
-	TRY(note_sample(rows, recording, sample, &rows->filling->rows[rows->filling->count]));
+	TRY(note_sample(rows, recording, sample, relay_slot(&rows->relay)));
 	for (size_t depth = 0; depth < sample->frame_count; depth++) {
-		struct row *row = &rows->filling->rows[rows->filling->count];
+		struct row *row = relay_slot(&rows->relay);
 		const struct symrig_frame *frame;
 
 		TRY(symrig_recording_frame(recording, depth, &frame));
@@ -248,11 +240,7 @@ static struct symrig_error *rows_add(void *self, struct symrig_recording *record
 		row->addr = frame->addr;
 		row->has_addr = frame->has_addr;
 		row->status = frame->status;
-		if (++rows->filling->count < BATCH_SIZE)
-			continue;
-		relay_pass(&rows->relay, rows->filling);
-		rows->filling = &rows->batches[rows->filling == rows->batches];
-		rows->filling->count = 0;
+		relay_commit(&rows->relay);
 	}
 	return NULL;
 }
@@ -262,9 +250,8 @@ static struct rows *rows_create(const struct format_options *options, enum synta
 	struct rows *rows = must_calloc(1, sizeof(*rows));
 
 	rows->options = *options;
-	rows->filling = rows->batches;
 	rows->printer = (struct printer){ .options = *options, .texts.syntax = syntax };
-	rows->relay = (struct relay){ .consume = print_batch, .context = &rows->printer };
+	relay_init(&rows->relay, sizeof(struct row), print_rows, &rows->printer);
 	return rows;
 }
 
@@ -273,8 +260,7 @@ static void rows_finish(void *self)
 	AUTO_FREE struct rows *rows = self;
 	struct printer *printer = &rows->printer;
 
-	relay_finish(&rows->relay);
-	print_batch(printer, rows->filling);
+	relay_deinit(&rows->relay);
 	flush(printer);
 	texts_deinit(&printer->texts);
 	vector_deinit(&printer->statuses);
@@ -285,9 +271,8 @@ static void rows_finish(void *self)
 static void *tsv_create(const struct format_options *options)
 {
 	fprintf(options->stream,
-		"sample\tdepth\ttime\tpid\ttid\tip\tdso\tsymbol\toffset\taddr\tstatus\tcomm\tevent"
-		"\t"
-		"period%s\n",
+		"sample\tdepth\ttime\tpid\ttid\tip\tdso\tsymbol\toffset\taddr\tstatus"
+		"\tcomm\tevent\tperiod%s\n",
 		options->data_addresses ? "\tdata_addr\tdata_symbol\tdata_offset" : "");
 	return rows_create(options, TSV);
 }

@@ -8,8 +8,6 @@
 #include "regress/output/relay.h"
 
 #define MAX_DSO_WIDTH 32
-/* While one batch is counted, on a second thread, the next is resolved. */
-#define BATCH_SIZE 8192
 
 struct tally {
 	const char *event, *dso, *symbol;
@@ -19,15 +17,9 @@ struct tally {
 
 typedef VECTOR(struct tally) tally_list;
 
-struct batch {
-	size_t count;
-	struct tally samples[BATCH_SIZE];
-};
-
 struct summary {
 	struct format_options options;
 	struct relay relay;
-	struct batch *filling, batches[2];
 	struct table tallies; /* by a hash of their names' addresses */
 	struct arena arena;
 };
@@ -52,22 +44,23 @@ static void count_sample(struct summary *summary, const struct tally *sample)
 	MUST(table_put(&summary->tallies, key, tally));
 }
 
-static void count_batch(void *summary, void *item)
+static void count_samples(void *summary, const void *items, size_t count)
 {
-	const struct batch *batch = item;
+	const struct tally *samples = items;
 
-	for (size_t i = 0; i < batch->count; i++)
-		count_sample(summary, &batch->samples[i]);
+	for (size_t i = 0; i < count; i++)
+		count_sample(summary, &samples[i]);
 }
 
 static struct symrig_error *summary_add(void *self, struct symrig_recording *recording,
 					const struct symrig_sample *sample)
 {
 	struct summary *summary = self;
+	struct tally *tally = relay_slot(&summary->relay);
 	const struct symrig_frame *frame;
 
 	TRY(symrig_recording_frame(recording, 0, &frame));
-	summary->filling->samples[summary->filling->count++] = (struct tally){
+	*tally = (struct tally){
 		.event = sample->event ?: UNKNOWN_NAME,
 		.dso = frame->dso ?: UNKNOWN_NAME,
 		.symbol = frame->symbol ?: UNKNOWN_NAME,
@@ -75,11 +68,7 @@ static struct symrig_error *summary_add(void *self, struct symrig_recording *rec
 		.samples = 1,
 		.weight = sample_weight(&summary->options, sample),
 	};
-	if (summary->filling->count < BATCH_SIZE)
-		return NULL;
-	relay_pass(&summary->relay, summary->filling);
-	summary->filling = &summary->batches[summary->filling == summary->batches];
-	summary->filling->count = 0;
+	relay_commit(&summary->relay);
 	return NULL;
 }
 
@@ -208,8 +197,7 @@ static void summary_finish(void *self)
 	SCOPED(vector_deinit) tally_list tallies = { 0 };
 	FILE *stream = summary->options.stream;
 
-	relay_finish(&summary->relay);
-	count_batch(summary, summary->filling);
+	relay_deinit(&summary->relay);
 	rank(summary, &tallies);
 	if (!tallies.count)
 		fputs("no samples\n", stream);
@@ -227,8 +215,7 @@ static void *summary_create(const struct format_options *options)
 	struct summary *summary = must_calloc(1, sizeof(*summary));
 
 	summary->options = *options;
-	summary->filling = summary->batches;
-	summary->relay = (struct relay){ .consume = count_batch, .context = summary };
+	relay_init(&summary->relay, sizeof(struct tally), count_samples, summary);
 	return summary;
 }
 
