@@ -6,21 +6,19 @@
 #include "core/resolve/sources/machine.h"
 
 #define LIVE_KALLSYMS "/proc/kallsyms"
-#define CACHED "it is cached under the kernel's build-id"
 
-static void add(struct resolver *resolver, kallsyms_copy_list *copies, struct place place,
-		const char *origin, bool is_tied)
+static void add(struct resolver *resolver, kallsyms_copy_list *copies, struct kallsyms_copy copy)
 {
-	if (!place.path)
+	if (!copy.place.path)
 		return;
-	struct kallsyms_copy copy = {
-		.place = place,
-		.origin = origin,
-		.is_tied = is_tied,
-		.is_live = !place.root && text_is(place.path, LIVE_KALLSYMS),
-	};
-
+	copy.is_live = !copy.place.root && text_is(copy.place.path, LIVE_KALLSYMS);
 	resolver_allocated(resolver, vector_append(copies, copy));
+}
+
+static struct kallsyms_copy cached_at(struct place place)
+{
+	return (struct kallsyms_copy){ place, "it is cached under the kernel's build-id",
+				       .is_tied = true };
 }
 
 static void add_cached_with_kcore(struct resolver *resolver, kallsyms_copy_list *copies,
@@ -33,9 +31,8 @@ static void add_cached_with_kcore(struct resolver *resolver, kallsyms_copy_list 
 		place_list(resolver, folder, &dates);
 	vector_each(date, &dates.names)
 		add(resolver, copies,
-		    place_extend(resolver, folder,
-				 resolver_printf(resolver, "/%s/kallsyms", *date)),
-		    CACHED, true);
+		    cached_at(place_extend(resolver, folder,
+					   resolver_printf(resolver, "/%s/kallsyms", *date))));
 }
 
 void kallsyms_copies_list(struct resolver *resolver, kallsyms_copy_list *copies)
@@ -43,17 +40,19 @@ void kallsyms_copies_list(struct resolver *resolver, kallsyms_copy_list *copies)
 	const struct recorded_id *id = kernel_recorded_id(resolver);
 	const char *folder = resolver->facts->folder;
 
-	add(resolver, copies, resolver->kallsyms, "it was asked for", false);
+	add(resolver, copies,
+	    (struct kallsyms_copy){ resolver->kallsyms, .origin = "it was asked for" });
 	if (*folder)
 		add(resolver, copies,
-		    (struct place){ .root = folder, .path = "/kcore_dir/kallsyms" },
-		    "it is part of the recording", false);
+		    (struct kallsyms_copy){ { .root = folder, .path = "/kcore_dir/kallsyms" },
+					    "it is part of the recording",
+					    .is_of_its_time = true });
 	if (!id)
 		return;
 	add_cached_with_kcore(resolver, copies, id);
-	add(resolver, copies, cache_place(resolver, id, KERNEL_DSO, "kallsyms"), CACHED, true);
+	add(resolver, copies, cached_at(cache_place(resolver, id, KERNEL_DSO, "kallsyms")));
 	if (!resolver->symfs)
-		add(resolver, copies, (struct place){ .path = LIVE_KALLSYMS }, NULL, false);
+		add(resolver, copies, (struct kallsyms_copy){ .place.path = LIVE_KALLSYMS });
 }
 
 /* kallsyms has no build-id, but the running kernel has, and so has a whole kcore. */

@@ -1,14 +1,14 @@
-/* The copies of kallsyms that may describe the recorded kernel. `modules` and `kcore` lie beside.
- */
+/* The copies of kallsyms that may describe the recorded kernel, with what lies beside them. */
 #pragma once
 
 #include "core/resolve/kernel/relocation.h"
 
 struct kallsyms_copy {
 	struct place place;
-	const char *origin; /* why it is believed to be the recorded kernel's */
-	bool is_tied;	    /* by the kernel's build-id */
-	bool is_live;	    /* it is this machine's /proc/kallsyms */
+	const char *origin;  /* why it is believed to be the recorded kernel's */
+	bool is_tied;	     /* by the kernel's build-id */
+	bool is_live;	     /* it is this machine's /proc/kallsyms */
+	bool is_of_its_time; /* it was saved while the recorded modules were loaded */
 
 	/* Set by kallsyms_copy_open. */
 	const struct source *source;

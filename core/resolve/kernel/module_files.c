@@ -141,10 +141,11 @@ static void try_installed(struct elf_search *search, const char *name)
 	}
 }
 
-bool module_files_bind(struct resolver *resolver, struct binding *binding,
-		       const struct mapping *mapping, const char *name)
+bool module_files_bind(struct module_search *module)
 {
-	struct elf_search search = { .resolver = resolver,
+	const struct mapping *mapping = module->mapping;
+	struct binding *binding = &module->binding;
+	struct elf_search search = { .resolver = module->resolver,
 				     .binding = binding,
 				     .kind = ELF_MODULE,
 				     .path = mapping->path,
@@ -152,7 +153,7 @@ bool module_files_bind(struct resolver *resolver, struct binding *binding,
 
 	elf_search_try_cache(&search, "elf");
 	try_recorded_path(&search);
-	try_installed(&search, name);
+	try_installed(&search, module->name);
 	if (!elf_search_finish(&search))
 		return false;
 	binding->placement = PLACEMENT_ADDRESS;

@@ -134,10 +134,53 @@ START_TEST(kallsyms_cached_for_a_module_counts)
 }
 END_TEST
 
+/* The developer's loop: the first recording left its kallsyms in the cache. */
+#define SECOND_RECORDING(options) \
+	LOADED "provide kallsyms in=cache\n" RELOADED("same") "record " options "\n  sample new\n"
+
+START_TEST(the_loaded_build_settles_which_kallsyms_is_right)
+{
+	RESOLVING(run, SECOND_RECORDING("buildids=all") "provide kallsyms in=host\n");
+
+	assert_answers(&run, "new:unverified");
+	assert_no_warning(&run);
+}
+END_TEST
+
+START_TEST(copies_that_disagree_name_nothing)
+{
+	RESOLVING(run, SECOND_RECORDING("") "provide kallsyms in=host\n");
+
+	assert_answers(&run, "stale");
+	assert_warned(&run, "/proc/kallsyms lists another build of my_mod");
+}
+END_TEST
+
+START_TEST(the_user_may_choose_between_copies)
+{
+	RESOLVING(run, SECOND_RECORDING("") "provide kallsyms\n");
+
+	assert_answers(&run, "new:unverified");
+	assert_warned(&run, "lists another build of my_mod");
+}
+END_TEST
+
+START_TEST(copies_that_agree_are_no_dispute)
+{
+	RESOLVING(run, RECORDED("") "provide kallsyms in=cache\ninsmod bystander\n"
+				    "provide kallsyms in=host\n");
+
+	assert_answers(&run, "old:unverified");
+	assert_no_warning(&run);
+}
+END_TEST
+
 TEST_SUITE("resolve/modules", a_matching_file_comes_before_kallsyms,
 	   kallsyms_never_verifies_a_module, the_tree_of_the_release_is_searched,
 	   an_unchecked_file_must_be_the_only_one_of_its_name,
 	   the_reading_machines_files_need_a_build_id, kallsyms_of_another_boot_is_stale,
 	   kallsyms_with_another_base_is_stale, only_other_builds_rule_out_kallsyms,
 	   kallsyms_describes_only_the_last_recorded_load, a_module_without_a_record_has_no_names,
-	   kallsyms_cached_for_a_module_counts)
+	   kallsyms_cached_for_a_module_counts, the_loaded_build_settles_which_kallsyms_is_right,
+	   copies_that_disagree_name_nothing, the_user_may_choose_between_copies,
+	   copies_that_agree_are_no_dispute)

@@ -1,0 +1,279 @@
+#include "core/resolve/kernel/module_kallsyms.h"
+
+#include <inttypes.h>
+
+#include "core/resolve/kernel/kallsyms_copies.h"
+#include "core/resolve/kernel/module_name.h"
+#include "core/resolve/sources/build_id.h"
+#include "core/resolve/sources/cache.h"
+#include "core/resolve/sources/machine.h"
+
+#define SMALLEST_PAGE 4096
+
+/* NULL if the open copy lists no function of the module. */
+static const struct kallsyms_module *lines_of(const struct module_search *search,
+					      const struct kallsyms_copy *copy)
+{
+	const struct kallsyms_module *lines = kallsyms_module(copy->source->kallsyms, search->name);
+
+	return lines && lines->text_start ? lines : NULL;
+}
+
+/* Whether a later record loads another build, or an unknown one, of the module in its place. */
+static bool is_replaced_later(const struct module_search *search)
+{
+	const struct mapping *mapping = search->mapping;
+
+	vector_each(later, &search->resolver->facts->kernel_mmaps) {
+		if (later->time > mapping->time && later->start == mapping->start &&
+		    module_has_name(later->path, search->name) &&
+		    !(build_id_if_any(&later->build_id) &&
+		      build_id_equal(&later->build_id, &mapping->build_id)))
+			return true;
+	}
+	return false;
+}
+
+/* On s390 the code follows a GOT and a PLT, and perf may record the start of either. */
+static bool has_code_after_base(const struct module_search *search)
+{
+	return starts_with(search->resolver->facts->arch, "s390");
+}
+
+static bool is_at_listed_base(const struct module_search *search,
+			      const struct kallsyms_module *lines, uint64_t base)
+{
+	uint64_t start = search->mapping->start;
+
+	return base == start ||
+	       (has_code_after_base(search) && base < start && lines->text_start == start);
+}
+
+static bool starts_at_mapping(const struct module_search *search,
+			      const struct kallsyms_module *lines)
+{
+	const struct mapping *mapping = search->mapping;
+	uint64_t end = align_up(mapping->start + 1, SMALLEST_PAGE);
+
+	if (has_code_after_base(search) && mapping->start % SMALLEST_PAGE)
+		end = mapping->start + 1;
+	return lines->text_start >= mapping->start && lines->text_start < end;
+}
+
+static const struct source *list_beside(struct resolver *resolver, const struct kallsyms_copy *copy)
+{
+	return source_load(resolver, SYMRIG_SOURCE_MODULE_LIST,
+			   place_beside(resolver, copy->place, "modules"));
+}
+
+/* The module's line in the `modules` beside the copy, or NULL. */
+static const struct loaded_module *find_listed(const struct module_search *search,
+					       const struct kallsyms_copy *copy)
+{
+	const struct source *list = list_beside(search->resolver, copy);
+	const struct loaded_module *listed =
+		list->failure ? NULL : module_list_find(list->modules, search->name);
+
+	if (list->failure && list->failure_kind != ERROR_NOT_FOUND)
+		resolver_warn(search->resolver, "%s: not used: %s", list->path,
+			      source_failure_cause(list));
+	/* A list that was saved at another time than kallsyms says nothing about it. */
+	if (!listed || !listed->base ||
+	    lines_of(search, copy)->text_start - listed->base >= listed->size)
+		return NULL;
+	return listed;
+}
+
+/* Where the copy has the module if that is not where it was recorded, or else 0. */
+static uint64_t other_base(const struct module_search *search, const struct kallsyms_copy *copy)
+{
+	const struct kallsyms_module *lines = lines_of(search, copy);
+	const struct loaded_module *listed = find_listed(search, copy);
+
+	if (!listed)
+		return starts_at_mapping(search, lines) ? 0 : lines->text_start;
+	return is_at_listed_base(search, lines, listed->base) ? 0 : listed->base;
+}
+
+/* Only the running kernel tells which build of a module its kallsyms lists. */
+static enum likeness compare_build(const struct module_search *search,
+				   const struct kallsyms_copy *copy)
+{
+	return copy->is_live
+		       ? machine_runs_module(search->resolver, search->name, search->binding.id)
+		       : LIKENESS_UNKNOWN;
+}
+
+/* Why an open copy of kallsyms is of another load of the module, or NULL. */
+static const char *why_stale(const struct module_search *search, const struct kallsyms_copy *copy)
+{
+	struct resolver *resolver = search->resolver;
+
+	if (copy->relocation->slide)
+		return "it is of another boot, and modules don't move with the kernel";
+	if (is_replaced_later(search))
+		return resolver_printf(resolver, "%s was loaded again later in the recording",
+				       search->name);
+	if (compare_build(search, copy) == LIKENESS_DIFFERENT)
+		return resolver_printf(resolver, "another build of %s is loaded now", search->name);
+	uint64_t base = other_base(search, copy);
+
+	if (!base)
+		return NULL;
+	return resolver_printf(resolver, "it has %s at %" PRIx64 ", but %" PRIx64 " was recorded",
+			       search->name, base, search->mapping->start);
+}
+
+/* False, with the cause in the trail, if the copy is visibly not of the recorded load. */
+static bool check_copy(struct module_search *search, struct kallsyms_copy *copy,
+		       bool only_other_builds)
+{
+	struct resolver *resolver = search->resolver;
+	struct binding *binding = &search->binding;
+	const char *stale;
+
+	if (!kallsyms_copy_open(resolver, binding, copy))
+		return false;
+	if (!lines_of(search, copy))
+		binding_refuse(resolver, binding, SYMRIG_SOURCE_KALLSYMS, copy->source,
+			       SYMRIG_NO_FILE, "it lists no function of %s", search->name);
+	else if (only_other_builds && compare_build(search, copy) != LIKENESS_SAME)
+		binding_refuse(resolver, binding, SYMRIG_SOURCE_KALLSYMS, copy->source,
+			       SYMRIG_STALE, "%s was rebuilt, and this may be the other build",
+			       search->name);
+	else if ((stale = why_stale(search, copy)))
+		binding_refuse(resolver, binding, SYMRIG_SOURCE_KALLSYMS, copy->source,
+			       SYMRIG_STALE, "%s", stale);
+	else
+		return true;
+	return false;
+}
+
+static bool has_function(const struct symbol_table *table, const struct symbol *wanted)
+{
+	const struct symbol *found = symbol_table_find(table, wanted->start);
+	struct symbol_run aliases =
+		found ? symbol_table_aliases(table, found) : (struct symbol_run){ 0 };
+
+	for (size_t i = 0; i < aliases.count; i++)
+		if (found->start == wanted->start && text_is(aliases.items[i].name, wanted->name))
+			return true;
+	return false;
+}
+
+static bool lists_all_of(const struct module_search *search, const struct kallsyms_copy *copy,
+			 const struct kallsyms_copy *other)
+{
+	const struct kallsyms_module *lines = lines_of(search, other);
+	const struct symbol_table *theirs = kallsyms_symbols(other->source->kallsyms);
+	struct symbol_run all = symbol_table_all(theirs);
+
+	for (const struct symbol *symbol = symbol_table_after(theirs, lines->text_start - 1);
+	     symbol < all.items + all.count && symbol->start < lines->text_end; symbol++)
+		if (symbol->module == lines->name && symbol->kind == SYMBOL_FUNCTION &&
+		    !has_function(kallsyms_symbols(copy->source->kallsyms), symbol))
+			return false;
+	return true;
+}
+
+static bool take_copy(struct module_search *search, const struct kallsyms_copy *copy)
+{
+	struct resolver *resolver = search->resolver;
+
+	if (find_listed(search, copy))
+		binding_take(resolver, &search->binding, SYMRIG_SOURCE_MODULE_LIST,
+			     list_beside(resolver, copy),
+			     "it has the module at the recorded address");
+	kallsyms_copy_take(resolver, &search->binding, copy,
+			   "it has the kernel and the module at their recorded addresses");
+	search->binding.tag = search->name;
+	return true;
+}
+
+/*
+ * Two copies of one boot differ if the module was rebuilt and loaded in the same place. The cached
+ * one is as old as the kernel's first recording, so either may be the wrong one.
+ */
+static bool settle_dispute(struct module_search *search, const struct kallsyms_copy *first,
+			   const struct kallsyms_copy *rival)
+{
+	if (first->place.given) {
+		resolver_warn(
+			search->resolver,
+			"%s: used as asked, but %s lists another build of %s in the same place",
+			first->source->path, rival->source->path, search->name);
+		return take_copy(search, first);
+	}
+	binding_refuse(search->resolver, &search->binding, SYMRIG_SOURCE_KALLSYMS, first->source,
+		       SYMRIG_STALE,
+		       "%s lists another build of %s in the same place: choose with --kallsyms",
+		       rival->source->path, search->name);
+	return false;
+}
+
+static void list_copies(const struct module_search *search, kallsyms_copy_list *copies)
+{
+	struct resolver *resolver = search->resolver;
+	struct kallsyms_copy cached = { .origin = "it is cached under the module's build-id",
+					.is_of_its_time = true };
+
+	if (search->binding.id)
+		cached.place = cache_place(resolver, search->binding.id, search->mapping->path,
+					   "kallsyms");
+	if (cached.place.path)
+		resolver_allocated(resolver, vector_append(copies, cached));
+	kallsyms_copies_list(resolver, copies);
+}
+
+bool module_kallsyms_bind(struct module_search *search)
+{
+	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
+	bool only_other_builds = search->binding.refusal == SYMRIG_BUILD_ID_MISMATCH;
+	const struct kallsyms_copy *first = NULL, *rival = NULL;
+
+	list_copies(search, &copies);
+	vector_each(copy, &copies) {
+		if (!check_copy(search, copy, only_other_builds))
+			continue;
+		if ((copy->is_of_its_time && !first) ||
+		    compare_build(search, copy) == LIKENESS_SAME)
+			return take_copy(search, copy);
+		if (!first)
+			first = copy;
+		else if (!lists_all_of(search, first, copy) || !lists_all_of(search, copy, first))
+			rival = copy;
+	}
+	return rival ? settle_dispute(search, first, rival) : first && take_copy(search, first);
+}
+
+void module_kallsyms_find_code(struct module_search *search)
+{
+	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
+	struct binding *binding = &search->binding;
+
+	if (!has_code_after_base(search) || search->mapping->start % SMALLEST_PAGE)
+		return;
+	kallsyms_copies_list(search->resolver, &copies);
+	vector_each(copy, &copies) {
+		if (!kallsyms_copy_open(search->resolver, binding, copy))
+			continue;
+		const struct kallsyms *kallsyms = copy->source->kallsyms;
+		const struct kallsyms_module *lines = lines_of(search, copy);
+
+		if (!lines || why_stale(search, copy))
+			continue;
+		const struct symbol *listed =
+			symbol_table_find(kallsyms_symbols(kallsyms), lines->text_start);
+		const struct symbol *own =
+			listed ? symbol_table_find_name(binding->symbols, listed->name, NULL)
+			       : NULL;
+
+		if (own && own == symbol_table_all(binding->symbols).items &&
+		    listed->start - own->start > binding->shift) {
+			binding->shift = listed->start - own->start;
+			binding_take(search->resolver, binding, SYMRIG_SOURCE_KALLSYMS,
+				     copy->source, "it shows where the module's code starts");
+		}
+		return;
+	}
+}
