@@ -38,6 +38,8 @@ libregress_la_SOURCES += regress/scoring/fill.c
 libregress_la_SOURCES += regress/scoring/judge.c regress/scoring/judge.h
 libregress_la_SOURCES += regress/scoring/listings.c
 libregress_la_SOURCES += regress/scoring/matching.c regress/scoring/matching.h
+libregress_la_SOURCES += regress/scoring/frame_key.h
+libregress_la_SOURCES += regress/scoring/real_reading.c regress/scoring/real_reading.h
 libregress_la_SOURCES += regress/scoring/matrix.c regress/scoring/matrix.h
 libregress_la_SOURCES += regress/scoring/samples.c
 libregress_la_SOURCES += regress/scoring/totals.c
@@ -61,6 +63,7 @@ libregress_la_SOURCES += regress/subjects/sandbox.c regress/subjects/sandbox.h
 libregress_la_SOURCES += regress/subjects/subject.c regress/subjects/subject.h
 
 EXTRA_DIST += regress/adapters regress/baselines
+libregress_la_SOURCES += regress/commands/spool.c regress/commands/spool.h
 libregress_la_SOURCES += regress/reduce/reducer.c regress/reduce/reducer.h
 libregress_la_SOURCES += regress/reduce/oracle.c regress/reduce/oracle.h
 libregress_la_SOURCES += regress/reduce/passes.c regress/reduce/passes.h

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "regress/commands/recording_options.h"
+#include "regress/commands/spool.h"
 #include "regress/process/interrupt.h"
 #include "regress/reports/diff_report.h"
 
@@ -13,7 +14,7 @@ struct request {
 	struct symrig_options recording;
 	struct subject_options subject_options;
 	const char *subject, *format;
-	bool shows_all;
+	bool shows_all, omits_callers;
 };
 
 extern const struct command diff_command;
@@ -25,7 +26,7 @@ static enum exit_code report(const struct request *request, const char *label,
 
 	if (text_is(request->format, "json"))
 		report_diff_json(diff, label, &text);
-	else if (diff->outcome == OUTCOME_ANSWERED || diff->outcome == OUTCOME_GAVE_UP)
+	else if (diff->is_compared)
 		report_diff_text(diff, label, request->shows_all ? SIZE_MAX : CASES_SHOWN, &text);
 	if (text.failed)
 		return command_failed(error_no_memory());
@@ -45,8 +46,10 @@ static enum exit_code compare(struct request *request)
 {
 	OWNED(subject_destroy) struct subject *subject = NULL;
 	SCOPED(diff_deinit) struct diff diff = { 0 };
+	SCOPED(spool_deinit) struct spool spool = { 0 };
 	struct symrig_error *error =
 		subject_create(request->subject, &request->subject_options, &subject)
+			?: spool_init(&spool, &request->recording)
 			?: diff_recording(subject, &request->recording, &diff);
 
 	return error ? command_failed(error) : report(request, subject_label(subject), &diff);
@@ -59,6 +62,8 @@ static enum exit_code run(int argc, char **argv)
 		{ "subject", 's', "[LABEL=]S", "a perf binary or cmd:COMMAND",
 		  .text = &request.subject },
 		RECORDING_OPTIONS(&request.recording),
+		{ "no-callchains", 0, NULL, "compare only the sampled ips, not their callers",
+		  .flag = &request.omits_callers },
 		{ "all", 0, NULL, "list every pair of names in each group",
 		  .flag = &request.shows_all },
 		{ "format", 0, "FORMAT", "text (default) or json", .text = &request.format },
@@ -75,9 +80,7 @@ static enum exit_code run(int argc, char **argv)
 	if (!text_is(request.format, "text") && !text_is(request.format, "json"))
 		return command_misused(&diff_command, "--format is text or json, not '%s'",
 				       request.format);
-	if (recording_options_name_stream(&request.recording))
-		return command_misused(&diff_command,
-				       "both sides read the input, so save it to a file first");
+	request.recording.flags = request.omits_callers ? SYMRIG_NO_CALLCHAINS : 0;
 	interrupt_catch();
 	code = compare(&request);
 	interrupt_deliver();

@@ -25,5 +25,3 @@ DEFINE_OWNED(struct symrig_recording, symrig_recording_close)
  * progress sets `context` to its `struct progress`, which is then wiped before each warning.
  */
 struct symrig_options recording_options_default(void);
-/* Whether an input is a pipe or a device, which can be read only once. */
-bool recording_options_name_stream(const struct symrig_options *options);

@@ -10,6 +10,7 @@
 #include "regress/commands/progress.h"
 #include "regress/commands/recording_options.h"
 #include "regress/commands/selection.h"
+#include "regress/commands/spool.h"
 #include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/reduce/bug_report.h"
@@ -184,6 +185,8 @@ static struct symrig_error *reduce_text(struct request *request, const char *pat
 				    "%s is a scenario, and brings its own files\n  --symfs, "
 				    "--kallsyms, --vmlinux and --buildid-dir go with a recording",
 				    path);
+	if (request->report.depth)
+		return error_create(ERROR_INVALID, "--depth goes with a recording, not a scenario");
 	if (request->report.sample != ANY_SAMPLE)
 		TRY(choose_sample(request, scenario));
 	return reduce_and_write(request, scenario, AUTHORITY_SCENARIO);
@@ -226,11 +229,14 @@ static struct symrig_error *reduce(struct request *request, const word_list *wor
 {
 	OWNED(subject_destroy) struct subject *subject = NULL;
 	SCOPED(selection_deinit) struct selection selection = { 0 };
-	const char *input = request->report.files.input;
+	SCOPED(spool_deinit) struct spool spool = { 0 };
 
 	if (request->subject)
 		TRY(subject_create(request->subject, &request->subject_options, &subject));
 	request->options.subject = subject;
+	TRY(spool_init(&spool, &request->report.files));
+	const char *input = request->report.files.input;
+
 	if (disk_exists(input) || !words->count)
 		return is_recording(input) ? reduce_recording(request)
 					   : reduce_text(request, input);
@@ -257,8 +263,8 @@ static const char *complete(struct request *request, const word_list *words)
 		return "--expect needs a name, and --sample N to say which sample has it";
 	if (request->view && !view_by_name(request->view, &request->subject_options.view))
 		return "--view is script, report or annotate";
-	if (recording_options_name_stream(&report->files))
-		return "the input is read many times, so save it to a file first";
+	if (report->depth && report->sample == ANY_SAMPLE)
+		return "--depth needs --sample N";
 	if (request->output && text_is(request->output, "-"))
 		request->output = NULL;
 	if (request->options.wants_control && !request->output)
@@ -288,6 +294,8 @@ static enum exit_code run(int argc, char **argv)
 		  .flag = &request.options.anonymizes },
 		{ "sample", 0, "N", "the sample to keep failing, as resolve numbers them",
 		  .number = &request.report.sample },
+		{ "depth", 0, "N", "in a recording: that frame of its call chain (default: 0)",
+		  .number = &request.report.depth },
 		{ "expect", 0, "SYMBOL", "its right name, or " NO_NAME " (default: builtin's)",
 		  .text = &request.report.expected },
 		RECORDING_OPTIONS(&request.report.files),

@@ -102,8 +102,12 @@ static const char *disguise_kallsyms_line(struct disguise *disguise, const char 
 		head += 3;
 	else
 		head = 0;
-	return arena_printf(&disguise->arena, "%.*s%s", (int)head, line,
-			    disguise_text(disguise, line + head));
+	size_t length = strcspn(line + head, "\t");
+	const char *name = MUST(arena_strndup(&disguise->arena, line + head, length));
+
+	name = disguise_text(disguise, name);
+	return arena_printf(&disguise->arena, "%.*s%s%s", (int)head, line, name,
+			    disguise_text(disguise, line + head + length));
 }
 
 static void disguise_bytes(struct disguise *disguise, struct scenario *scenario,

@@ -5,15 +5,17 @@
 #include "regress/commands/command.h"
 #include "regress/process/interrupt.h"
 #include "regress/reduce/fallback.h"
-#include "regress/scoring/matching.h"
 
+/* Of one disagreement. */
 enum {
-	CASES_TRIED = 3 /* of one disagreement, before its records are trimmed */
+	MOST_CASES = 10,
+	MOST_MISSES = 3, /* cases that no scenario shows, before the records are trimmed */
 };
 
 struct inquiry {
 	const struct bug_report *report;
 	const struct reduce_options *options;
+	struct diff sampled, callers;
 	struct symptom symptom;
 	struct retelling retelling;
 };
@@ -22,6 +24,8 @@ static void inquiry_deinit(struct inquiry *inquiry)
 {
 	retelling_deinit(&inquiry->retelling);
 	symptom_deinit(&inquiry->symptom);
+	diff_deinit(&inquiry->sampled);
+	diff_deinit(&inquiry->callers);
 }
 
 static struct symrig_error *retell_symptom(struct inquiry *inquiry)
@@ -32,21 +36,24 @@ static struct symrig_error *retell_symptom(struct inquiry *inquiry)
 
 static void announce(const struct inquiry *inquiry, uint64_t sample)
 {
-	SCOPED(buffer_deinit) struct buffer ours = { 0 }, theirs = { 0 };
+	SCOPED(buffer_deinit) struct buffer ours = { 0 }, theirs = { 0 }, depth = { 0 };
 	const struct symptom *symptom = &inquiry->symptom;
 
 	answer_print(&symptom->ours, &ours);
 	answer_print(&symptom->theirs, &theirs);
-	command_note("sample %" PRIu64 ", in %s: %s gives %s, and builtin %s", sample,
-		     symptom->ours.dso ?: NO_NAME, subject_label(inquiry->options->subject),
+	if (symptom->frame.depth)
+		buffer_printf(&depth, ", depth %zu", symptom->frame.depth);
+	command_note("sample %" PRIu64 "%s, in %s: %s gives %s, and builtin %s", sample,
+		     buffer_text(&depth), symptom->ours.dso ?: NO_NAME,
+		     subject_label(inquiry->options->subject),
 		     symptom->kind == DISAGREE_MISSING ? "no answer" : buffer_text(&theirs),
 		     buffer_text(&ours));
 }
 
-static struct symrig_error *follow_trouble(struct inquiry *inquiry)
+static struct symrig_error *follow_trouble(struct inquiry *inquiry, bool with_callers)
 {
 	symptom_deinit(&inquiry->symptom);
-	inquiry->symptom = (struct symptom){ 0 };
+	inquiry->symptom = (struct symptom){ .needs_callers = with_callers };
 	TRY(symptom_observe(&inquiry->symptom, inquiry->options->subject, &inquiry->report->files));
 	if (!inquiry->symptom.trouble)
 		return error_create(ERROR_INVALID, "%s fails on %s only now and then",
@@ -74,82 +81,116 @@ static struct symrig_error *follow_sample(struct inquiry *inquiry)
 	const struct subject *subject = inquiry->options->subject;
 	struct symptom *symptom = &inquiry->symptom;
 
-	TRY(symptom_locate(symptom, &report->files, report->sample));
+	TRY(symptom_locate(symptom, &report->files, report->sample, report->depth));
 	symptom->expected = report->expected;
 	TRY(symptom_observe(symptom, subject, &report->files));
 	if (symptom->trouble && symptom->kind == DISAGREE_MISSING)
-		return follow_trouble(inquiry);
+		return follow_trouble(inquiry, symptom->needs_callers);
 	if (subject)
 		announce(inquiry, report->sample);
 	if (subject && is_as_expected(inquiry))
 		return error_create(ERROR_INVALID,
 				    "%s does not fail on that sample, so there is nothing to reduce"
-				    "\n  if its answer is wrong, give the right one with --expect",
+				    "\n  if its answer is wrong, give the right one with --expect; "
+				    "for a caller, add --depth",
 				    subject_label(subject));
 	return retell_symptom(inquiry);
 }
 
-static struct symrig_error *follow_case(struct inquiry *inquiry, const struct diff_group *group,
-					size_t index)
+static void take_case(struct inquiry *inquiry, const struct diff_group *group, size_t index)
 {
 	const struct diff_case *example = group->cases.items[index];
 
 	symptom_deinit(&inquiry->symptom);
-	inquiry->symptom = (struct symptom){ true,
-					     example->time,
-					     example->ip,
+	inquiry->symptom = (struct symptom){ .has_sample = true,
+					     .needs_callers = group->is_of_callers,
+					     .frame = example->frame,
 					     .ours = example->ours,
 					     .theirs = example->theirs,
 					     .disagrees = true,
 					     .kind = group->kind };
-	announce(inquiry, example->sample);
+}
+
+/* Leaves the inquiry at a case that fails alike, or else at the first that no scenario shows. */
+static struct symrig_error *follow_group(struct inquiry *inquiry, const struct diff_group *group)
+{
+	const enum likeness_of_telling *likeness = &inquiry->retelling.likeness;
+	size_t misses = 0, first_miss = 0;
+
+	for (size_t i = 0; i < MIN(group->cases.count, MOST_CASES) && misses < MOST_MISSES; i++) {
+		take_case(inquiry, group, i);
+		announce(inquiry, group->cases.items[i]->sample);
+		TRY(retell_symptom(inquiry));
+		if (*likeness == TELLING_FAILS_ALIKE || interrupted())
+			return NULL;
+		if (*likeness == TELLING_IS_EXCUSED)
+			command_note("that is a matter of convention, and no failure");
+		else if (!misses++)
+			first_miss = i;
+	}
+	if (!misses || (misses == 1 && *likeness == TELLING_DIFFERS))
+		return NULL;
+	take_case(inquiry, group, first_miss);
 	return retell_symptom(inquiry);
 }
 
-static struct symrig_error *follow_diff(struct inquiry *inquiry, struct diff *diff)
+/* It is settled by anything but a matter of convention. */
+static struct symrig_error *follow_groups(struct inquiry *inquiry, const struct diff *diff,
+					  bool of_callers, bool *is_settled)
 {
-	const struct bug_report *report = inquiry->report;
-	const char *label = subject_label(inquiry->options->subject);
-	enum likeness_of_telling *likeness = &inquiry->retelling.likeness;
-
-	TRY(diff_recording(inquiry->options->subject, &report->files, diff));
+	*is_settled = true;
 	if (diff->trouble)
-		return follow_trouble(inquiry);
-	vector_each(each, &diff->groups) {
-		const struct diff_group *group = *each;
-		size_t count = group->kind == DISAGREE_SURPLUS ? 0 : group->cases.count;
-
-		for (size_t i = 0; i < MIN(count, CASES_TRIED) && !interrupted(); i++) {
-			TRY(follow_case(inquiry, group, i));
-			if (*likeness == TELLING_FAILS_ALIKE)
-				return NULL;
-			if (*likeness == TELLING_IS_EXCUSED)
-				command_note("that is a matter of convention, and no failure");
-		}
-		if (count && *likeness == TELLING_DIFFERS)
+		return follow_trouble(inquiry, of_callers);
+	vector_each(group, &diff->groups) {
+		if ((*group)->kind == DISAGREE_SURPLUS || (*group)->is_of_callers != of_callers)
+			continue;
+		TRY(follow_group(inquiry, *group));
+		if (inquiry->retelling.likeness != TELLING_IS_EXCUSED)
 			return NULL;
 	}
-	if (*likeness == TELLING_IS_EXCUSED)
+	*is_settled = false;
+	return NULL;
+}
+
+/* Callers take the subject much longer, so they come only if the sampled ips show nothing. */
+static struct symrig_error *follow_diff(struct inquiry *inquiry)
+{
+	const struct subject *subject = inquiry->options->subject;
+	struct symrig_options files = inquiry->report->files;
+	bool is_settled;
+
+	files.flags = SYMRIG_NO_CALLCHAINS;
+	TRY(diff_recording(subject, &files, &inquiry->sampled));
+	TRY(follow_groups(inquiry, &inquiry->sampled, false, &is_settled));
+	files.flags = 0;
+	files.warn = NULL;
+	if (!is_settled && diff_has_callers(&files)) {
+		TRY(diff_recording(subject, &files, &inquiry->callers));
+		TRY(follow_groups(inquiry, &inquiry->callers, true, &is_settled));
+	}
+	if (is_settled || inquiry->retelling.likeness == TELLING_IS_EXCUSED)
 		return NULL;
+	if (inquiry->sampled.damage)
+		return error_create(ERROR_INVALID, "%s", inquiry->sampled.damage);
 	return error_create(ERROR_INVALID,
 			    "%s agrees with builtin on %" PRIu64 " of the %" PRIu64
 			    " samples of %s, so there is nothing to reduce"
 			    "\n  if both are wrong, say so with --sample N --expect SYMBOL",
-			    label, diff->agreed + diff->hidden, diff->samples, report->files.input);
+			    subject_label(subject), inquiry->sampled.samples.agreed,
+			    inquiry->sampled.samples.frames, files.input);
 }
 
 struct symrig_error *report_to_scenario(const struct bug_report *report,
 					const struct reduce_options *options,
 					struct scenario **scenario, uint32_t *line)
 {
-	SCOPED(diff_deinit) struct diff diff = { 0 };
 	SCOPED(inquiry_deinit) struct inquiry inquiry = { .report = report, .options = options };
 	struct retelling *retelling = &inquiry.retelling;
 
 	if (report->sample != ANY_SAMPLE)
 		TRY(follow_sample(&inquiry));
 	else
-		TRY(options->test ? retell_symptom(&inquiry) : follow_diff(&inquiry, &diff));
+		TRY(options->test ? retell_symptom(&inquiry) : follow_diff(&inquiry));
 	if (retelling->likeness == TELLING_DIFFERS && options->test)
 		return error_create(ERROR_INVALID,
 				    "the test does not exit 0 on any scenario made from %s, so "

@@ -8,7 +8,8 @@
 struct bug_report {
 	struct symrig_options files;
 	uint64_t sample;      /* ANY_SAMPLE for a crash, or else the largest disagreement */
-	const char *expected; /* the user's name for the sample, or NULL */
+	uint64_t depth;	      /* of its frame */
+	const char *expected; /* the user's name for the frame, or NULL */
 	const char *bundle;   /* the folder to fall back to */
 };
 

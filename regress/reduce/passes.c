@@ -292,20 +292,35 @@ static void list_uncached(const struct fixture *fixture, struct edits *edits)
 	}
 }
 
+static void install_without(const char *option, size_t index, struct edits *edits)
+{
+	add(edits, EDIT_UNSET, .statement = index, .name = option);
+	add(edits, EDIT_SET, .statement = index, .name = "installed", .joins_previous = true);
+}
+
+static void list_installations(const struct statement *module, size_t index, struct edits *edits)
+{
+	const char *path = statement_text(module, "path", NULL);
+
+	if (path) {
+		install_without("path", index, edits);
+		/* The path may be all that gives a second build the name of the first. */
+		install_without("path", index, edits);
+		add(edits, EDIT_SET, .statement = index, .name = "name",
+		    .text = arena_printf(&edits->texts, "%.*s", (int)strcspn(base_name(path), "."),
+					 base_name(path)),
+		    .joins_previous = true);
+	}
+	if (statement_has(module, "compress"))
+		install_without("compress", index, edits);
+}
+
 /* Where the language has a plainer way to much the same thing. */
 static void list_idioms(const struct fixture *fixture, struct edits *edits)
 {
 	each_statement(statement, i, fixture) {
-		if (statement->keyword == KEYWORD_MODULE && statement_has(statement, "path")) {
-			add(edits, EDIT_UNSET, .statement = i, .name = "path");
-			add(edits, EDIT_SET, .statement = i, .name = "installed",
-			    .joins_previous = true);
-		}
-		if (statement->keyword == KEYWORD_MODULE && statement_has(statement, "compress")) {
-			add(edits, EDIT_UNSET, .statement = i, .name = "compress");
-			add(edits, EDIT_SET, .statement = i, .name = "installed",
-			    .joins_previous = true);
-		}
+		if (statement->keyword == KEYWORD_MODULE)
+			list_installations(statement, i, edits);
 		if (statement->keyword == KEYWORD_INSMOD &&
 		    starts_with(statement_text(statement, "at", ""), "0x"))
 			add(edits, EDIT_SET, .statement = i, .name = "at", .text = "same");

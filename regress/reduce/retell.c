@@ -5,7 +5,6 @@
 #include "regress/reduce/oracle.h"
 #include "regress/reduce/outside_test.h"
 #include "regress/reduce/trouble.h"
-#include "regress/scoring/matching.h"
 
 enum {
 	MOST_REPAIRS = 64
@@ -16,6 +15,7 @@ struct audition {
 	const struct reduce_options *options;
 	struct candidate candidate;
 	uint32_t line;
+	size_t depth; /* of the symptom's frame in that sample */
 };
 
 void retelling_deinit(struct retelling *retelling)
@@ -98,6 +98,12 @@ static struct symrig_error *satisfy_builtin(struct audition *audition, bool *agr
 	return NULL;
 }
 
+static bool is_the_frame(const struct audition *audition, const struct finding *finding)
+{
+	return audition->line && finding->line == audition->line &&
+	       finding->depth == audition->depth;
+}
+
 static bool is_the_fault(const struct audition *audition, const struct finding *finding)
 {
 	static const enum fault faults[DISAGREEMENT_COUNT] = {
@@ -106,8 +112,6 @@ static bool is_the_fault(const struct audition *audition, const struct finding *
 		[DISAGREE_MISSING] = FAULT_NO_ANSWER,
 	};
 
-	if (finding->line != audition->line)
-		return false;
 	if (audition->symptom->expected)
 		return text_is(finding->actual_symbol ?: "",
 			       audition->symptom->theirs.symbol ?: "");
@@ -135,9 +139,12 @@ static struct symrig_error *compare(struct audition *audition, enum likeness_of_
 		fails = true;
 	}
 	*likeness = fails ? TELLING_FAILS_ALIKE : TELLING_DIFFERS;
+	/* On a convention, it does not matter how the subject differs. */
 	vector_each(finding, &judgement.findings)
-		if (audition->line && is_the_fault(audition, finding))
-			*likeness = finding->is_excused ? TELLING_IS_EXCUSED : TELLING_FAILS_ALIKE;
+		if (is_the_frame(audition, finding) && finding->is_excused)
+			*likeness = TELLING_IS_EXCUSED;
+		else if (is_the_frame(audition, finding) && is_the_fault(audition, finding))
+			*likeness = TELLING_FAILS_ALIKE;
 	return NULL;
 }
 
@@ -155,9 +162,12 @@ static struct symrig_error *try_telling(struct audition audition_of, const struc
 
 	audition.candidate.scenario = capture_tell(retelling->capture, telling);
 	vector_each(statement, &audition.candidate.scenario->statements)
-		if (statement->keyword == KEYWORD_SAMPLE && audition.symptom->has_sample)
+		if (statement->keyword == KEYWORD_SAMPLE && audition.symptom->has_sample) {
 			audition.line = statement->line;
-	if (!play(&audition) || (audition.line && !state_expectation(&audition)))
+			audition.depth = statement->words.count - 1;
+		}
+	/* A scenario can state an expectation only for a sample's first frame. */
+	if (!play(&audition) || (audition.line && !audition.depth && !state_expectation(&audition)))
 		return NULL;
 	TRY(satisfy_builtin(&audition, &builtin_agrees));
 	if (builtin_agrees)
@@ -181,18 +191,30 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 		{ .is_staged = true },
 		{ .has_all_symbols = true },
 		{ .has_all_symbols = true, .is_staged = true },
+		/* perf bisects its list of files, so which of two it finds depends on the others.
+		 */
+		{ .files_omitted = 1 },
+		{ .files_omitted = 2 },
+		{ .files_omitted = 3 },
+		{ .files_omitted = SIZE_MAX },
 	};
 	struct audition audition = { symptom, .options = options };
 
 	retelling_deinit(retelling);
 	retelling->focus = (struct focus){
 		symptom->has_sample,
-		symptom->time,
-		symptom->ip,
+		symptom->needs_callers,
+		symptom->frame,
 		{ symptom->expected ?: symptom->ours.symbol, symptom->theirs.symbol },
 	};
 	TRY(capture_create(files, &retelling->focus, &retelling->capture));
-	for (size_t i = 0; i < ARRAY_SIZE(tellings) && !retelling->likeness && !interrupted(); i++)
-		TRY(try_telling(audition, &tellings[i], retelling));
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(tellings) && !retelling->likeness && !interrupted();
+	     i++) {
+		struct telling telling = tellings[i / 2];
+
+		telling.has_chains = i % 2;
+		if (!telling.has_chains || symptom->needs_callers)
+			TRY(try_telling(audition, &telling, retelling));
+	}
 	return NULL;
 }

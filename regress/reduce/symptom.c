@@ -5,7 +5,7 @@
 #include "base/tools/alloc.h"
 #include "regress/commands/recording_options.h"
 #include "regress/reduce/trouble.h"
-#include "regress/scoring/matching.h"
+#include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
 void symptom_deinit(struct symptom *symptom)
@@ -13,24 +13,24 @@ void symptom_deinit(struct symptom *symptom)
 	arena_deinit(&symptom->arena);
 }
 
-static struct symrig_error *open_quietly(const struct symrig_options *files,
-					 struct symrig_recording **recording)
+static struct symrig_options quiet_options(const struct symrig_options *files, bool with_callers)
 {
 	struct symrig_options options = *files;
 
 	options.warn = NULL;
-	options.flags = SYMRIG_NO_DEMANGLE | SYMRIG_NO_CALLCHAINS;
-	return symrig_recording_open(&options, recording);
+	options.flags = SYMRIG_NO_DEMANGLE | (with_callers ? 0 : SYMRIG_NO_CALLCHAINS);
+	return options;
 }
 
 struct symrig_error *symptom_locate(struct symptom *symptom, const struct symrig_options *files,
-				    uint64_t number)
+				    uint64_t number, uint64_t depth)
 {
 	OWNED(symrig_recording_close) struct symrig_recording *recording = NULL;
+	const struct symrig_options options = quiet_options(files, depth);
 	const struct symrig_sample *sample;
 	const struct symrig_frame *frame;
 
-	TRY(open_quietly(files, &recording));
+	TRY(symrig_recording_open(&options, &recording));
 	do
 		TRY(symrig_recording_next(recording, &sample));
 	while (sample && sample->number != number);
@@ -39,25 +39,47 @@ struct symrig_error *symptom_locate(struct symptom *symptom, const struct symrig
 				    "%s has no sample %" PRIu64 ": it has %" PRIu64
 				    ", numbered from 0",
 				    files->input, number, symrig_recording_sample_count(recording));
+	if (depth >= sample->frame_count)
+		return error_create(ERROR_INVALID,
+				    "sample %" PRIu64 " has no depth %" PRIu64 ": its last is %zu",
+				    number, depth, sample->frame_count - 1);
 	TRY(symrig_recording_frame(recording, 0, &frame));
-	*symptom = (struct symptom){ .has_sample = true, .time = sample->time, .ip = frame->ip };
+	*symptom = (struct symptom){ .has_sample = true,
+				     .needs_callers = depth,
+				     .frame = { sample->time, frame->ip, .depth = (size_t)depth } };
+	TRY(symrig_recording_frame(recording, (size_t)depth, &frame));
+	symptom->frame.ip = frame->ip;
 	return NULL;
 }
 
-static struct symrig_error *find_frame(const struct symptom *symptom,
+/* `*theirs` is NULL if the subject said nothing of it. */
+static struct symrig_error *find_frame(const struct frame_key *key,
 				       struct symrig_recording *recording,
-				       const struct symrig_frame **frame)
+				       const struct answers *answers,
+				       const struct symrig_frame **frame,
+				       const struct answer **theirs)
 {
+	SCOPED(matching_deinit) struct matching matching;
+
+	matching_init(&matching, answers);
 	for (;;) {
 		const struct symrig_sample *sample;
 
 		TRY(symrig_recording_next(recording, &sample));
 		if (!sample)
 			return error_create(ERROR_NOT_FOUND, "the sample is not in the recording");
-		if (sample->time != symptom->time)
+		if (sample->time != key->time)
 			continue;
 		TRY(symrig_recording_frame(recording, 0, frame));
-		if ((*frame)->ip == symptom->ip)
+		if ((*frame)->ip != key->sampled_ip)
+			continue;
+		*theirs = matching_frame(&matching,
+					 matching_take(&matching, key->time, key->sampled_ip),
+					 sample->frame_count, key->depth);
+		if (key->depth >= sample->frame_count)
+			continue;
+		TRY(symrig_recording_frame(recording, key->depth, frame));
+		if ((*frame)->ip == key->ip)
 			return NULL;
 	}
 }
@@ -87,43 +109,37 @@ struct symrig_error *symptom_observe(struct symptom *symptom, const struct subje
 {
 	OWNED(symrig_recording_close) struct symrig_recording *recording = NULL;
 	SCOPED(answers_deinit) struct answers answers = { 0 };
+	const struct symrig_options options = quiet_options(files, symptom->needs_callers);
 	const struct symrig_frame *frame = NULL;
+	const struct answer *theirs = NULL;
+	bool is_builtin = subject && subject_is_builtin(subject);
 
-	TRY(open_quietly(files, &recording));
-	if (symptom->has_sample)
-		TRY(find_frame(symptom, recording, &frame));
+	TRY(symrig_recording_open(&options, &recording));
 	if (subject)
-		TRY(subject_read_recording(subject, files, &answers));
+		TRY(read_real_recording(subject, &options, &answers));
 	symptom->outcome = answers.outcome;
 	symptom->trouble = keep(symptom, answers.trouble);
+	if (symptom->has_sample)
+		TRY(find_frame(&symptom->frame, recording, &answers, &frame, &theirs));
 	if (!frame)
 		return NULL;
-	SCOPED(matching_deinit) struct matching matching;
-
-	matching_init(&matching, &answers);
-	const struct answered_sample *answered =
-		matching_take(&matching, symptom->time, symptom->ip);
-
 	symptom->ours = keep_answer(symptom, answer_of_frame(frame));
+	theirs = is_builtin ? &symptom->ours : theirs;
 	symptom->is_builtin_right = !symptom->expected || has_name(frame, symptom->expected);
 	symptom->kind = DISAGREE_MISSING;
-	symptom->disagrees = answered ? diff_disagrees(frame, &answered->sampled, &symptom->kind)
-				      : !(answers.is_perf && frame->space == SYMRIG_SPACE_GUEST);
-	if (answered)
-		symptom->theirs = keep_answer(symptom, answered->sampled);
+	symptom->disagrees = theirs ? diff_disagrees(frame, theirs, &symptom->kind)
+				    : !(answers.is_perf && frame->space == SYMRIG_SPACE_GUEST);
+	if (theirs)
+		symptom->theirs = keep_answer(symptom, *theirs);
 	return NULL;
-}
-
-static bool same_answer(const struct answer *a, const struct answer *b)
-{
-	return text_is(a->symbol ?: "", b->symbol ?: "") && (!a->symbol || a->offset == b->offset);
 }
 
 bool symptom_recurs(const struct symptom *symptom, const struct subject *subject,
 		    const struct symrig_options *files)
 {
 	SCOPED(symptom_deinit)
-	struct symptom again = { symptom->has_sample, symptom->time, .ip = symptom->ip };
+	struct symptom again = { symptom->has_sample, symptom->needs_callers,
+				 .frame = symptom->frame };
 	OWNED(error_destroy) struct symrig_error *error = symptom_observe(&again, subject, files);
 
 	return !error && again.outcome == symptom->outcome &&

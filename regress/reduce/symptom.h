@@ -1,4 +1,4 @@
-/* What a subject does wrong on a real recording: its answer for one sample, or how it ends. */
+/* What a subject does wrong on a real recording: its answer for one frame, or how it ends. */
 #pragma once
 
 #include "regress/scoring/differences.h"
@@ -8,7 +8,8 @@
 /* A zeroed one is about no sample. */
 struct symptom {
 	bool has_sample;
-	uint64_t time, ip;    /* these tell the sample, also among fewer records */
+	bool needs_callers; /* the subject is asked for them */
+	struct frame_key frame;
 	const char *expected; /* the user's name for it, or NULL */
 
 	/* What symptom_observe finds. */
@@ -22,9 +23,10 @@ struct symptom {
 };
 
 void symptom_deinit(struct symptom *symptom);
-/* Makes it about the sample with that number. */
+/* Makes it about a frame of the sample with that number. */
 MUST_USE struct symrig_error *symptom_locate(struct symptom *symptom,
-					     const struct symrig_options *files, uint64_t number);
+					     const struct symrig_options *files, uint64_t number,
+					     uint64_t depth);
 /* With no subject, only builtin is asked. It is an error if the recording lacks the sample. */
 MUST_USE struct symrig_error *symptom_observe(struct symptom *symptom,
 					      const struct subject *subject,

@@ -57,7 +57,8 @@ static void add_record(struct trim *trim, const struct stream *stream, const str
 					     : metadata_add_record(&trim->metadata, raw);
 
 	stored.is_pinned = stored.is_sample && !error && focus->has_sample &&
-			   decoded.record.time == focus->time && decoded.ip == focus->ip;
+			   decoded.record.time == focus->frame.time &&
+			   decoded.ip == focus->frame.sampled_ip;
 	if (stream->place.compressed) {
 		stored.size = raw->size;
 		stored.bytes = memcpy(MUST(arena_alloc(&trim->inflated, raw->size)), raw->bytes,

@@ -24,9 +24,11 @@ static void add_case(struct grid *grid, enum disagreement kind, const struct dif
 	grid_add(grid, "%" PRIu64, example->count)->is_number = true;
 	if (kind == DISAGREE_SURPLUS) {
 		grid_add(grid, "-")->is_number = true;
-		grid_add(grid, "no sample at %" PRIx64, example->ip);
+		grid_add(grid, "no sample at %" PRIx64, example->frame.ip);
 	} else {
 		grid_add(grid, "%" PRIu64, example->sample)->is_number = true;
+		if (example->frame.depth)
+			grid_add(grid, "%zu", example->frame.depth)->is_number = true;
 		grid_add(grid, "%s (%s)", buffer_text(&ours), symrig_status_name(example->status));
 	}
 	grid_add(grid, "%s", kind == DISAGREE_MISSING ? "no answer" : buffer_text(&theirs));
@@ -38,11 +40,16 @@ static void print_group(const struct diff_group *group, const char *label, size_
 {
 	SCOPED(grid_deinit) struct grid grid = { 0 };
 
-	buffer_printf(out, "%" PRIu64 " %s in ", group->count, disagreement_name(group->kind));
+	buffer_printf(out, "%" PRIu64 " %s%s in ", group->count, disagreement_name(group->kind),
+		      !group->is_of_callers ? ""
+		      : group->count == 1   ? " caller"
+					    : " callers");
 	escape_text(out, group->dso);
 	buffer_putc(out, '\n');
-	grid_add(&grid, "samples")->is_number = true;
+	grid_add(&grid, "%s", group->is_of_callers ? "frames" : "samples")->is_number = true;
 	grid_add(&grid, "first")->is_number = true;
+	if (group->is_of_callers)
+		grid_add(&grid, "depth")->is_number = true;
 	grid_add(&grid, "builtin");
 	grid_add(&grid, "%s", label);
 	grid_end_row(&grid);
@@ -55,21 +62,29 @@ static void print_group(const struct diff_group *group, const char *label, size_
 	buffer_putc(out, '\n');
 }
 
+static void print_tally(const struct tally *tally, const char *label, const char *unit,
+			struct buffer *out)
+{
+	escape_text(out, label);
+	buffer_printf(out, " agrees with builtin on %" PRIu64 " of %" PRIu64 " %s\n", tally->agreed,
+		      tally->frames, unit);
+	for (enum disagreement kind = 0; kind < DISAGREEMENT_COUNT; kind++)
+		if (tally->counts[kind])
+			buffer_printf(out, "  %" PRIu64 " %s: %s\n", tally->counts[kind],
+				      disagreement_name(kind), meanings[kind]);
+}
+
 void report_diff_text(const struct diff *diff, const char *label, size_t most_cases,
 		      struct buffer *out)
 {
 	vector_each(group, &diff->groups)
 		print_group(*group, label, most_cases, out);
-	escape_text(out, label);
-	buffer_printf(out, " agrees with builtin on %" PRIu64 " of %" PRIu64 " samples\n",
-		      diff->agreed, diff->samples - diff->hidden);
-	for (enum disagreement kind = 0; kind < DISAGREEMENT_COUNT; kind++)
-		if (diff->counts[kind])
-			buffer_printf(out, "  %" PRIu64 " %s: %s\n", diff->counts[kind],
-				      disagreement_name(kind), meanings[kind]);
+	print_tally(&diff->samples, label, "samples", out);
 	if (diff->hidden)
 		buffer_printf(out, "  perf hides %" PRIu64 " more, which are a guest's\n",
 			      diff->hidden);
+	if (diff->callers.frames)
+		print_tally(&diff->callers, label, "callers", out);
 }
 
 static json_t *count_json(uint64_t count)
@@ -87,16 +102,18 @@ static json_t *answer_json(const struct answer *answer)
 static json_t *group_json(const struct diff_group *group)
 {
 	bool has_ours = group->kind != DISAGREE_SURPLUS;
+	const char *unit = group->is_of_callers ? "frames" : "samples";
 	json_t *cases = json_array();
 
 	vector_each(item, &group->cases) {
 		const struct diff_case *example = *item;
 		json_t *object = json_object();
 
-		json_object_set_new(object, "samples", count_json(example->count));
+		json_object_set_new(object, unit, count_json(example->count));
 		json_object_set_new(object, "first",
 				    has_ours ? count_json(example->sample) : json_null());
-		json_object_set_new(object, "ip", json_hex("", example->ip));
+		json_object_set_new(object, "depth", count_json(example->frame.depth));
+		json_object_set_new(object, "ip", json_hex("", example->frame.ip));
 		json_object_set_new(
 			object, "status",
 			json_text(has_ours ? symrig_status_name(example->status) : NULL));
@@ -105,26 +122,38 @@ static json_t *group_json(const struct diff_group *group)
 		json_array_append_new(cases, object);
 	}
 	return json_pack("{so ss so so}", "dso", json_text(group->dso), "kind",
-			 disagreement_name(group->kind), "samples", count_json(group->count),
-			 "cases", cases);
+			 disagreement_name(group->kind), unit, count_json(group->count), "cases",
+			 cases);
+}
+
+static void add_comparison(const struct diff *diff, bool of_callers, json_t *object)
+{
+	const struct tally *tally = of_callers ? &diff->callers : &diff->samples;
+	json_t *totals = json_object(), *groups = json_array();
+
+	for (enum disagreement kind = 0; kind < DISAGREEMENT_COUNT; kind++)
+		json_object_set_new(totals, disagreement_name(kind),
+				    count_json(tally->counts[kind]));
+	vector_each(group, &diff->groups)
+		if ((*group)->is_of_callers == of_callers)
+			json_array_append_new(groups, group_json(*group));
+	json_object_set_new(object, "agreed", count_json(tally->agreed));
+	json_object_set_new(object, "totals", totals);
+	json_object_set_new(object, "groups", groups);
 }
 
 void report_diff_json(const struct diff *diff, const char *label, struct buffer *out)
 {
-	json_t *object = json_object(), *totals = json_object(), *groups = json_array();
+	json_t *object = json_object(), *callers = json_object();
 
-	for (enum disagreement kind = 0; kind < DISAGREEMENT_COUNT; kind++)
-		json_object_set_new(totals, disagreement_name(kind),
-				    count_json(diff->counts[kind]));
-	vector_each(group, &diff->groups)
-		json_array_append_new(groups, group_json(*group));
 	json_object_set_new(object, "version", json_integer(1));
 	json_object_set_new(object, "subject", json_text(label));
 	json_object_set_new(object, "failure", json_text(diff->trouble));
-	json_object_set_new(object, "samples", count_json(diff->samples));
-	json_object_set_new(object, "agreed", count_json(diff->agreed));
+	json_object_set_new(object, "samples", count_json(diff->samples.frames + diff->hidden));
 	json_object_set_new(object, "hidden", count_json(diff->hidden));
-	json_object_set_new(object, "totals", totals);
-	json_object_set_new(object, "groups", groups);
+	add_comparison(diff, false, object);
+	json_object_set_new(callers, "frames", count_json(diff->callers.frames));
+	add_comparison(diff, true, callers);
+	json_object_set_new(object, "callers", callers);
 	json_print(object, out);
 }

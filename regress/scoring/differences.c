@@ -7,14 +7,16 @@
 #include "regress/commands/progress.h"
 #include "regress/commands/recording_options.h"
 #include "regress/process/interrupt.h"
-#include "regress/scoring/matching.h"
+#include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
 struct comparison {
 	struct diff *diff;
 	struct matching matching;
 	struct table groups, cases; /* by the text in `key` */
+	struct table edges;	    /* see is_at_end */
 	struct buffer key;
+	struct symrig_recording *recording;
 	struct progress *progress;
 };
 
@@ -31,6 +33,7 @@ static void comparison_deinit(struct comparison *comparison)
 	matching_deinit(&comparison->matching);
 	table_deinit(&comparison->groups);
 	table_deinit(&comparison->cases);
+	table_deinit(&comparison->edges);
 	buffer_deinit(&comparison->key);
 }
 
@@ -62,15 +65,17 @@ static void count(struct comparison *comparison, enum disagreement kind, struct 
 {
 	struct diff *diff = comparison->diff;
 	const char *dso = example.ours.dso ?: "[unknown]";
+	bool is_caller = example.frame.depth;
 
-	diff->counts[kind]++;
+	(is_caller ? &diff->callers : &diff->samples)->counts[kind]++;
 	buffer_truncate(&comparison->key, 0);
-	buffer_printf(&comparison->key, "%d %s", kind, dso);
+	buffer_printf(&comparison->key, "%d %d %s", is_caller, kind, dso);
 	struct diff_group *group = find_or_add(comparison, &comparison->groups, sizeof(*group));
 
 	if (!group->count++) {
 		group->dso = keep(diff, dso);
 		group->kind = kind;
+		group->is_of_callers = is_caller;
 		vector_add(&diff->groups, group);
 	}
 	buffer_printf(&comparison->key, "\n%s\n%s", example.ours.symbol ?: "",
@@ -107,42 +112,98 @@ bool diff_disagrees(const struct symrig_frame *frame, const struct answer *their
 	return *kind == DISAGREE_WRONG || (theirs->has_offset && theirs->offset != frame->offset);
 }
 
-static void compare_sample(struct comparison *comparison, const struct symrig_sample *sample,
-			   const struct symrig_frame *frame)
+/* Whether the frame is just past its function. Finding that out is slow, so it is remembered. */
+static struct symrig_error *is_at_end(struct comparison *comparison,
+				      const struct diff_case *example, bool *result)
 {
-	const struct answered_sample *answered =
-		matching_take(&comparison->matching, sample->time, frame->ip);
-	enum disagreement kind = DISAGREE_MISSING;
+	const uint64_t place[] = { (uintptr_t)example->ours.symbol, example->ours.offset };
+	uint64_t key = hash_bytes(place, sizeof(place));
+	static const bool truths[] = { false, true };
 
-	comparison->diff->samples++;
-	if (!answered && frame->space == SYMRIG_SPACE_GUEST &&
-	    comparison->matching.answers->is_perf)
-		comparison->diff->hidden++;
-	else if (answered && !diff_disagrees(frame, &answered->sampled, &kind))
-		comparison->diff->agreed++;
-	else
-		count(comparison, kind,
-		      (struct diff_case){ .sample = sample->number,
-					  .time = sample->time,
-					  .ip = frame->ip,
-					  .ours = answer_of_frame(frame),
-					  .theirs = answered ? answered->sampled
-							     : (struct answer){ 0 },
-					  .status = frame->status });
+	if (!table_get(&comparison->edges, key)) {
+		struct symrig_explanation *explanation;
+
+		TRY(symrig_recording_explain(comparison->recording, example->frame.depth,
+					     &explanation));
+		MUST(table_put(&comparison->edges, key,
+			       (void *)&truths[explanation->symbol_size == example->ours.offset]));
+		symrig_explanation_destroy(explanation);
+	}
+	*result = *(const bool *)table_get(&comparison->edges, key);
+	return NULL;
 }
 
-static struct symrig_error *compare_samples(struct comparison *comparison,
-					    struct symrig_recording *recording)
+/* builtin names the call before a return address, and perf whatever comes after that call. */
+static struct symrig_error *is_between_functions(struct comparison *comparison,
+						 const struct diff_case *example, bool *result)
 {
+	if (example->ours.symbol)
+		return is_at_end(comparison, example, result);
+	*result = example->theirs.has_offset && !example->theirs.offset;
+	return NULL;
+}
+
+static struct symrig_error *compare_frame(struct comparison *comparison,
+					  const struct symrig_frame *frame,
+					  const struct answer *theirs, struct diff_case example)
+{
+	struct diff *diff = comparison->diff;
+	struct tally *tally = example.frame.depth ? &diff->callers : &diff->samples;
+	enum disagreement kind = DISAGREE_MISSING;
+	bool agrees = theirs && !diff_disagrees(frame, theirs, &kind);
+
+	example.frame.ip = frame->ip;
+	example.ours = answer_of_frame(frame);
+	example.theirs = theirs ? *theirs : (struct answer){ 0 };
+	example.status = frame->status;
+	if (!agrees && example.frame.depth)
+		TRY(is_between_functions(comparison, &example, &agrees));
+	tally->frames++;
+	tally->agreed += agrees;
+	if (!agrees)
+		count(comparison, kind, example);
+	return NULL;
+}
+
+static struct symrig_error *compare_sample(struct comparison *comparison,
+					   const struct symrig_sample *sample)
+{
+	struct matching *matching = &comparison->matching;
+	const struct symrig_frame *frame;
+
+	TRY(symrig_recording_frame(comparison->recording, 0, &frame));
+	const struct answered_sample *answered = matching_take(matching, sample->time, frame->ip);
+	struct diff_case example = { .sample = sample->number,
+				     .frame = { sample->time, .sampled_ip = frame->ip } };
+
+	if (!answered && frame->space == SYMRIG_SPACE_GUEST && matching->answers->is_perf) {
+		comparison->diff->hidden++;
+		return NULL;
+	}
+	for (size_t depth = 0; depth < sample->frame_count; depth++) {
+		const struct answer *theirs =
+			matching_frame(matching, answered, sample->frame_count, depth);
+
+		if (depth && !theirs)
+			break;
+		example.frame.depth = depth;
+		TRY(symrig_recording_frame(comparison->recording, depth, &frame));
+		TRY(compare_frame(comparison, frame, theirs, example));
+	}
+	return NULL;
+}
+
+static struct symrig_error *compare_samples(struct comparison *comparison)
+{
+	struct symrig_recording *recording = comparison->recording;
+
 	while (!interrupted()) {
 		const struct symrig_sample *sample;
-		const struct symrig_frame *frame;
 
 		TRY(symrig_recording_next(recording, &sample));
 		if (!sample)
 			return NULL;
-		TRY(symrig_recording_frame(recording, 0, &frame));
-		compare_sample(comparison, sample, frame);
+		TRY(compare_sample(comparison, sample));
 		if (sample->number % 4096 == 0)
 			progress_show(comparison->progress,
 				      "comparing: %" PRIu64 " of %" PRIu64 " samples",
@@ -156,7 +217,7 @@ static int compare_cases(const void *left, const void *right)
 	const struct diff_case *a = *(struct diff_case *const *)left;
 	const struct diff_case *b = *(struct diff_case *const *)right;
 
-	return COMPARE(b->count, a->count) ?: COMPARE(a->sample, b->sample) ?: COMPARE(a->ip, b->ip);
+	return COMPARE(b->count, a->count) ?: COMPARE(a->sample, b->sample) ?: COMPARE(a->frame.depth, b->frame.depth) ?: COMPARE(a->frame.ip, b->frame.ip);
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -164,7 +225,7 @@ static int compare_groups(const void *left, const void *right)
 	const struct diff_group *a = *(struct diff_group *const *)left;
 	const struct diff_group *b = *(struct diff_group *const *)right;
 
-	return COMPARE(b->count, a->count) ?: COMPARE(a->kind, b->kind) ?: strcmp(a->dso, b->dso);
+	return COMPARE(a->is_of_callers, b->is_of_callers) ?: COMPARE(b->count, a->count) ?: COMPARE(a->kind, b->kind) ?: strcmp(a->dso, b->dso);
 }
 
 static struct symrig_error *compare(struct symrig_recording *recording,
@@ -172,24 +233,42 @@ static struct symrig_error *compare(struct symrig_recording *recording,
 				    struct diff *diff)
 {
 	SCOPED(comparison_deinit)
-	struct comparison comparison = { .diff = diff, .progress = progress };
+	struct comparison comparison = { .diff = diff,
+					 .recording = recording,
+					 .progress = progress };
 	size_t cursor = 0;
 
 	matching_init(&comparison.matching, answers);
-	OWNED(error_destroy) struct symrig_error *error = compare_samples(&comparison, recording);
+	OWNED(error_destroy) struct symrig_error *error = compare_samples(&comparison);
 
-	if (error && (interrupted() || !diff->samples))
+	if (error && (interrupted() || !diff->samples.frames))
 		return TAKE(error);
 	diff->damage = keep(diff, error ? error->message : NULL);
 	for (const struct answered_sample *left;
 	     (left = matching_next_left(&comparison.matching, &cursor));)
 		count(&comparison, DISAGREE_SURPLUS,
-		      (struct diff_case){
-			      .time = left->time, .ip = left->ip, .theirs = left->sampled });
+		      (struct diff_case){ .frame = { left->time, left->ip, .ip = left->ip },
+					  .theirs = left->sampled });
 	vector_sort(&diff->groups, compare_groups);
 	vector_each(group, &diff->groups)
 		vector_sort(&(*group)->cases, compare_cases);
 	return NULL;
+}
+
+bool diff_has_callers(const struct symrig_options *files)
+{
+	struct symrig_options options = *files;
+	OWNED(symrig_recording_close) struct symrig_recording *recording = NULL;
+	const struct symrig_sample *sample = NULL;
+
+	options.warn = NULL;
+	OWNED(error_destroy)
+	struct symrig_error *error = symrig_recording_open(&options, &recording);
+
+	while (!error && !(error = symrig_recording_next(recording, &sample)) && sample)
+		if (sample->frame_count > 1)
+			return true;
+	return false;
 }
 
 struct symrig_error *diff_recording(const struct subject *subject,
@@ -203,15 +282,19 @@ struct symrig_error *diff_recording(const struct subject *subject,
 	progress_init(&progress);
 	progress.started = 0; /* there is no chance to show it later, while the subject runs */
 	options.context = options.context ?: &progress;
-	options.flags = SYMRIG_NO_DEMANGLE | SYMRIG_NO_CALLCHAINS;
+	options.flags |= SYMRIG_NO_DEMANGLE;
+	if (!(options.flags & SYMRIG_NO_CALLCHAINS) && !diff_has_callers(files))
+		options.flags |= SYMRIG_NO_CALLCHAINS;
 	TRY(symrig_recording_open(&options, &recording));
 	progress_show(&progress, "waiting for %s", subject_label(subject));
-	TRY(subject_read_recording(subject, files, &answers));
+	TRY(read_real_recording(subject, &options, &answers));
 	diff->outcome = answers.outcome;
 	diff->trouble = keep(diff, answers.trouble);
-	if (answers.outcome != OUTCOME_ANSWERED && answers.outcome != OUTCOME_GAVE_UP)
-		return NULL;
-	return compare(recording, &answers, &progress, diff);
+	/* perf may have answered for the sampled ips, and died only over the callers. */
+	diff->is_compared = answers.outcome == OUTCOME_ANSWERED ||
+			    answers.outcome == OUTCOME_GAVE_UP ||
+			    (answers.outcome != OUTCOME_GARBLED && answers.samples.count);
+	return diff->is_compared ? compare(recording, &answers, &progress, diff) : NULL;
 }
 
 void diff_deinit(struct diff *diff)

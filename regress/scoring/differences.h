@@ -1,9 +1,12 @@
 /*
- * Where a subject and builtin disagree on the sampled ips of a real recording. Neither is taken
- * for right. Aliases, symbol versions and demangling are no disagreement.
+ * Where a subject and builtin disagree on a real recording. Neither is taken for right. Aliases,
+ * symbol versions and demangling are no disagreement, nor is a return address between two
+ * functions. Callers are counted apart from sampled ips, and only as far as both chains go.
  */
 #pragma once
 
+#include "regress/scoring/frame_key.h"
+#include "regress/scoring/matching.h"
 #include "regress/subjects/subject.h"
 
 /* Seen from the subject. */
@@ -17,11 +20,11 @@ enum disagreement {
 	DISAGREEMENT_COUNT,
 };
 
-/* The samples of a group that got the same two names, with the first of them as the example. */
+/* The frames of a group that got the same two names, with the first of them as the example. */
 struct diff_case {
 	uint64_t count;
 	uint64_t sample; /* as `symrig resolve` numbers them; for DISAGREE_SURPLUS, none */
-	uint64_t time, ip;
+	struct frame_key frame;
 	struct answer ours, theirs; /* `ours.symbol` is not demangled */
 	enum symrig_status status;  /* builtin's */
 };
@@ -29,27 +32,37 @@ struct diff_case {
 struct diff_group {
 	const char *dso; /* as builtin spells it */
 	enum disagreement kind;
+	bool is_of_callers;
 	uint64_t count;
-	VECTOR(struct diff_case *) cases; /* most samples first */
+	VECTOR(struct diff_case *) cases; /* most frames first */
+};
+
+struct tally {
+	uint64_t frames, agreed;
+	uint64_t counts[DISAGREEMENT_COUNT];
 };
 
 /* A zeroed one is empty. */
 struct diff {
-	uint64_t samples, agreed;
-	uint64_t hidden; /* guest samples, which perf does not print */
-	uint64_t counts[DISAGREEMENT_COUNT];
-	VECTOR(struct diff_group *) groups; /* most samples first */
-	/* Unless the subject answered or only gave up midway, nothing was compared. */
+	struct tally samples, callers;
+	uint64_t hidden;		    /* guest samples, which perf does not print */
+	VECTOR(struct diff_group *) groups; /* sampled ips before callers, and most frames first */
+	bool is_compared;		    /* false if the subject failed with nothing to show */
 	enum outcome outcome;
 	const char *trouble;
 	const char *damage; /* why builtin stopped before the end of the recording, or NULL */
 	struct arena arena;
 };
 
-/* Fails if builtin can't read the recording, or the subject can't be asked. */
+/*
+ * Leaves callers out with SYMRIG_NO_CALLCHAINS. Fails if builtin can't read the recording, or the
+ * subject can't be asked.
+ */
 MUST_USE struct symrig_error *diff_recording(const struct subject *subject,
 					     const struct symrig_options *files, struct diff *diff);
 void diff_deinit(struct diff *diff);
+/* Asking perf for callers takes a second run, which a recording without any is spared. */
+bool diff_has_callers(const struct symrig_options *files);
 /* For one frame that the subject answered. */
 bool diff_disagrees(const struct symrig_frame *frame, const struct answer *theirs,
 		    enum disagreement *kind);

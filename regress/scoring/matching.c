@@ -81,6 +81,35 @@ const struct answered_sample *matching_next_left(const struct matching *matching
 	return NULL;
 }
 
+static bool repeats_sampled_ip(const struct answers *answers,
+			       const struct answered_sample *answered, size_t frame_count)
+{
+	const struct answer *first = &answers->callers.items[answered->first_caller];
+
+	return answers->is_perf && (answered->caller_count >= frame_count ||
+				    (first->symbol && same_answer(first, &answered->sampled)));
+}
+
+const struct answer *matching_frame(const struct matching *matching,
+				    const struct answered_sample *answered, size_t frame_count,
+				    size_t depth)
+{
+	if (!answered || !depth)
+		return answered ? &answered->sampled : NULL;
+	if (!answered->caller_count)
+		return NULL;
+	size_t index = depth - !repeats_sampled_ip(matching->answers, answered, frame_count);
+
+	return index < answered->caller_count
+		       ? &matching->answers->callers.items[answered->first_caller + index]
+		       : NULL;
+}
+
+bool same_answer(const struct answer *a, const struct answer *b)
+{
+	return text_is(a->symbol ?: "", b->symbol ?: "") && (!a->symbol || a->offset == b->offset);
+}
+
 /* "memcpy@@GLIBC_2.14" is memcpy, but its stub "memcpy@plt" is not. */
 static bool agree_unversioned(const char *a, const char *b)
 {

@@ -1,9 +1,15 @@
 /* The frame of the scenario: the machine, the container, and the order of the story. */
+#include <inttypes.h>
+
 #include "base/tools/alloc.h"
 #include "core/recording/events.h"
 #include "core/resolve/kernel/module_name.h"
 #include "core/resolve/sources/build_id.h"
 #include "regress/reduce/capture/teller.h"
+
+/* x86-64 maps its entry code once for each CPU. */
+#define FIRST_TRAMPOLINE UINT64_C(0xfffffe0000006000)
+#define TRAMPOLINE_STRIDE 0x2c000
 
 enum {
 	LARGEST_BODY = 256
@@ -138,6 +144,61 @@ static void tell_unknown(struct teller *teller, const struct note *note)
 			   arena_printf(&teller->arena, "%0*d", 2 * size, 0));
 }
 
+struct narrators {
+	struct kernel_teller *kernel;
+	struct user_teller *user;
+};
+
+static bool is_in_kernel(const struct note *note)
+{
+	return note->answer.frame.space == SYMRIG_SPACE_KERNEL;
+}
+
+static const char *place_of(struct narrators narrators, const struct note *note)
+{
+	return is_in_kernel(note) ? kernel_place(narrators.kernel, &note->answer)
+				  : user_place(narrators.user, note);
+}
+
+static const char *address_of(struct teller *teller, const struct note *note)
+{
+	return arena_printf(&teller->arena, "%#" PRIx64, note->answer.frame.ip);
+}
+
+/* With the callers that follow the note, if the telling has chains. */
+static void tell_sample(struct teller *teller, struct narrators narrators, const struct note *note)
+{
+	static const char *const modes[] = { [CPU_MODE_KERNEL] = "kernel",
+					     [CPU_MODE_USER] = "user",
+					     [CPU_MODE_HYPERVISOR] = "hypervisor",
+					     [CPU_MODE_GUEST_KERNEL] = "guest-kernel",
+					     [CPU_MODE_GUEST_USER] = "guest-user" };
+	const struct note *last = vector_last(&teller->capture->notes);
+	const char *place = place_of(narrators, note);
+	SCOPED(vector_deinit) VECTOR(const char *) callers = { 0 };
+	struct draft *draft = &teller->draft;
+	bool has_process = !is_in_kernel(note);
+
+	for (const struct note *caller = note + 1;
+	     teller->telling->has_chains && caller <= last && caller->is_caller; caller++) {
+		if (!caller->is_wanted)
+			continue;
+		vector_add(&callers, place_of(narrators, caller) ?: address_of(teller, caller));
+		has_process |= !is_in_kernel(caller);
+	}
+	draft_add(draft, PARAGRAPH_STORY, KEYWORD_SAMPLE, place ?: address_of(teller, note));
+	vector_each(caller, &callers)
+		draft_word(draft, *caller);
+	draft_text(draft, "mode", place ? NULL : modes[note->record.mode]);
+	if (has_process)
+		user_tell_ids(narrators.user, &note->record);
+	if (place && note->answer.unaliased != note->answer.looked_up) {
+		draft_flag(draft, "trampoline", true);
+		draft_number(draft, "cpu",
+			     (note->answer.frame.ip - FIRST_TRAMPOLINE) / TRAMPOLINE_STRIDE);
+	}
+}
+
 static void tell_story(struct teller *teller)
 {
 	struct kernel_teller *kernel = kernel_teller_create(teller);
@@ -149,7 +210,7 @@ static void tell_story(struct teller *teller)
 		const struct record *record = &note->record;
 		bool is_sample = record->kind == RECORD_SAMPLE;
 
-		if (!note->is_wanted)
+		if (!note->is_wanted || (note->is_caller && teller->telling->has_chains))
 			continue;
 		/* What perf made up for the start has no time. */
 		if (!is_recording && (is_sample || record->time || record->kind == RECORD_OTHER)) {
@@ -157,11 +218,12 @@ static void tell_story(struct teller *teller)
 			kernel_tell_recording(kernel);
 			is_recording = true;
 		}
-		if (record->kind == RECORD_OTHER)
+		if (is_sample)
+			tell_sample(teller, (struct narrators){ kernel, user }, note);
+		else if (record->kind == RECORD_OTHER)
 			tell_unknown(teller, note);
-		else if (record->kind == RECORD_KSYMBOL ||
-			 (is_sample && note->answer.frame.space == SYMRIG_SPACE_KERNEL))
-			kernel_tell(kernel, note);
+		else if (record->kind == RECORD_KSYMBOL)
+			kernel_tell_ksymbol(kernel, &record->ksymbol);
 		else
 			user_tell(user, note);
 	}

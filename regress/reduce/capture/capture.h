@@ -8,17 +8,21 @@
 
 #include "core/symrig.h"
 #include "fixtures/language/scenario.h"
+#include "regress/scoring/frame_key.h"
 
 /* What the scenario is to be about. */
 struct focus {
-	bool has_sample; /* otherwise it is about the whole recording */
-	uint64_t time, ip;
+	bool has_sample;  /* otherwise it is about the whole recording */
+	bool has_callers; /* they bear on it too */
+	struct frame_key frame;
 	const char *names[2]; /* of symbols to keep wherever they are; each may be NULL */
 };
 
 struct telling {
 	bool has_all_symbols; /* not just those near the samples */
 	bool is_loose;	      /* the model places programs and their sections */
+	bool has_chains;      /* otherwise each caller is told as a sample of its own */
+	size_t files_omitted; /* of those that are mapped, but not sampled */
 	bool is_staged;	      /* the files are on the reading machine, not in a symfs */
 };
 

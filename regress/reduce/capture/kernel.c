@@ -7,9 +7,6 @@
 #include "core/resolve/kernel/relocation.h"
 #include "regress/reduce/capture/modules.h"
 
-/* x86-64 maps its entry code once for each CPU. */
-#define FIRST_TRAMPOLINE UINT64_C(0xfffffe0000006000)
-#define TRAMPOLINE_STRIDE 0x2c000
 #define LARGEST_TEXT (UINT64_C(64) << 20)
 
 struct kernel_teller {
@@ -267,7 +264,7 @@ static bool is_listed(const struct kernel_teller *kernel, uint64_t address)
 	return false;
 }
 
-static void tell_ksymbol(struct kernel_teller *kernel, const struct record_ksymbol *ksymbol)
+void kernel_tell_ksymbol(struct kernel_teller *kernel, const struct record_ksymbol *ksymbol)
 {
 	struct draft *draft = &kernel->teller->draft;
 
@@ -282,33 +279,16 @@ static void tell_ksymbol(struct kernel_teller *kernel, const struct record_ksymb
 	draft_flag(draft, "unlisted", !is_listed(kernel, ksymbol->start));
 }
 
-static void tell_sample(struct kernel_teller *kernel, const struct answer *answer)
+const char *kernel_place(struct kernel_teller *kernel, const struct answer *answer)
 {
-	struct teller *teller = kernel->teller;
 	struct build *build = kernel->image->ran;
-	const char *place = modules_place(&kernel->modules, answer)
-				    ?: outline_place(&build->outline, build->handle,
-						     answer->unaliased - kernel->bias);
 
 	if (answer->mapping && answer->mapping->kind == MAPPING_KSYMBOL)
-		place = arena_printf(&teller->arena, "%s+%#" PRIx64, answer->mapping->path,
-				     answer->frame.offset);
-	draft_add(&teller->draft, PARAGRAPH_STORY, KEYWORD_SAMPLE,
-		  place ?: arena_printf(&teller->arena, "%#" PRIx64, answer->frame.ip));
-	draft_text(&teller->draft, "mode", place ? NULL : "kernel");
-	if (!place || answer->unaliased == answer->looked_up)
-		return;
-	draft_flag(&teller->draft, "trampoline", true);
-	draft_number(&teller->draft, "cpu",
-		     (answer->frame.ip - FIRST_TRAMPOLINE) / TRAMPOLINE_STRIDE);
-}
-
-void kernel_tell(struct kernel_teller *kernel, const struct note *note)
-{
-	if (note->record.kind == RECORD_KSYMBOL)
-		tell_ksymbol(kernel, &note->record.ksymbol);
-	else
-		tell_sample(kernel, &note->answer);
+		return arena_printf(&kernel->teller->arena, "%s+%#" PRIx64, answer->mapping->path,
+				    answer->frame.offset);
+	return modules_place(&kernel->modules, answer)
+		       ?: outline_place(&build->outline, build->handle,
+					answer->unaliased - kernel->bias);
 }
 
 static void provide_listing(struct kernel_teller *kernel, const struct listing *listing)
@@ -328,6 +308,39 @@ static void provide_listing(struct kernel_teller *kernel, const struct listing *
 	draft_flag(draft, "by-address", listing->is_by_address);
 	draft_flag(draft, "no-modules", !listing->modules);
 	draft_text(draft, "segments", listing->kcore);
+
+	const struct focus *focus = kernel->teller->capture->focus;
+	const char *stray = focus->names[1]
+				    ? listing_stray_line(kernel->teller, listing, focus->names[1],
+							 focus->frame.ip - listing->shift)
+				    : NULL;
+
+	if (stray)
+		draft_add(draft, PARAGRAPH_STORY, KEYWORD_RAW_KALLSYMS, stray);
+}
+
+/* A reader may take this machine's kallsyms for the recorded one's. One function stands for it. */
+static void tell_reading_machine(struct kernel_teller *kernel)
+{
+	struct teller *teller = kernel->teller;
+	struct draft *draft = &teller->draft;
+	const struct object *image = kernel->image;
+	const char *name = image ? teller->capture->focus->names[1] : NULL;
+	uint64_t reach = 0;
+
+	vector_each(listing, &kernel->listings)
+		if (text_is(listing->location, "host"))
+			return;
+	for (size_t i = 0; image && i < image->sampled.count; i++)
+		reach = MAX(reach, MIN(image->sampled.items[i] - image->ran->base, LARGEST_TEXT));
+	const char *handle = teller_handle(teller, "running");
+
+	draft_add(draft, PARAGRAPH_IMAGES, KEYWORD_KERNEL, handle);
+	draft_add(draft, PARAGRAPH_IMAGES, KEYWORD_FUNC, name ?: "bystander");
+	draft_number(draft, "size", reach + 1);
+	draft_add(draft, PARAGRAPH_STORY, KEYWORD_BOOT, handle);
+	draft_add(draft, PARAGRAPH_STORY, KEYWORD_PROVIDE, "kallsyms");
+	draft_text(draft, "in", "host");
 }
 
 void kernel_tell_end(struct kernel_teller *kernel)
@@ -338,4 +351,6 @@ void kernel_tell_end(struct kernel_teller *kernel)
 	vector_each(listing, &kernel->listings)
 		if (listing->shift)
 			provide_listing(kernel, listing);
+	if (kernel->teller->telling->is_staged && !kernel->teller->resolver->symfs)
+		tell_reading_machine(kernel);
 }

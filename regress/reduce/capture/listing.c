@@ -2,6 +2,10 @@
 
 #include "base/tools/alloc.h"
 #include "core/resolve/kernel/kallsyms_copies.h"
+#include "core/symbols/fields.h"
+#include "regress/reduce/names.h"
+
+#define FARTHEST_STRAY (UINT64_C(1) << 20)
 
 uint64_t kernel_origin(const struct symbol_table *symbols, uint64_t *stext)
 {
@@ -145,4 +149,33 @@ uint64_t listing_base(const struct listing *listing, const char *name, uint64_t 
 	if (listed && listed->base && (!text || text - listed->base < listed->size))
 		return listed->base;
 	return text - text % PAGE;
+}
+
+const char *listing_stray_line(struct teller *teller, const struct listing *listing,
+			       const char *name, uint64_t address)
+{
+	const struct symbol_table *symbols = kallsyms_symbols(listing->source->kallsyms);
+	struct line line, nearest = { 0 };
+	uint64_t distance = FARTHEST_STRAY, start;
+	struct file_view view;
+	SCOPED(lines_deinit) struct lines lines = { 0 };
+	OWNED(error_destroy)
+	struct symrig_error *error =
+		file_view(listing->source->file, &view) ?: lines_init(&lines, view.data, view.size);
+
+	if (error || (name[0] != '$' && name_is_well_known(name)))
+		return NULL;
+	while (lines_next(&lines, &line)) {
+		struct line rest = line;
+
+		if (!field_address(next_field(&rest), &start) || address - start >= distance ||
+		    next_field(&rest).length != 1 || !field_is(next_field(&rest), name))
+			continue;
+		const struct symbol *code = symbol_table_find(symbols, start);
+
+		distance = address - start;
+		nearest = code && text_is(code->name, name) ? (struct line){ 0 } : line;
+	}
+	return nearest.text ? MUST(arena_strndup(&teller->arena, nearest.text, nearest.length))
+			    : NULL;
 }

@@ -23,5 +23,8 @@ void listings_deinit(listing_list *listings);
 const symbol_list *listing_lines(const struct listing *listing, const char *tag);
 /* Where it has a module, which may have been recorded at `recorded`. 0 if it has none. */
 uint64_t listing_base(const struct listing *listing, const char *name, uint64_t recorded);
+/* The nearest line before the address that has that name and names no code. NULL if none does. */
+const char *listing_stray_line(struct teller *teller, const struct listing *listing,
+			       const char *name, uint64_t address);
 /* The address of _text, or of what comes nearest; `stext` gets that of _stext. 0 for no symbols. */
 uint64_t kernel_origin(const struct symbol_table *symbols, uint64_t *stext);

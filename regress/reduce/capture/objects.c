@@ -27,8 +27,7 @@ void object_deinit(struct object *object)
 	vector_deinit(&object->sampled);
 }
 
-/* A word that no other image has, and that can't be taken for another kind of place. */
-static const char *make_handle(struct teller *teller, const char *name)
+const char *teller_handle(struct teller *teller, const char *name)
 {
 	SCOPED(buffer_deinit) struct buffer stem = { 0 };
 	size_t number = 1;
@@ -51,7 +50,7 @@ struct build *object_add_build(struct teller *teller, struct object *object)
 {
 	struct build *build = MUST(arena_alloc(&teller->arena, sizeof(*build)));
 
-	build->handle = make_handle(teller, object->name);
+	build->handle = teller_handle(teller, object->name);
 	return *vector_add(&object->builds, build);
 }
 
@@ -135,6 +134,22 @@ static const char *path_of(struct teller *teller, const struct object *object)
 	return resolver_printf(teller->resolver, "%.*s", (int)length, path);
 }
 
+/* A reader that takes the wrong build goes on to that build's debug file. */
+static void probe_own_debug_file(struct teller *teller, struct object *object,
+				 const struct build *build)
+{
+	const struct elf_info *info = info_of(build->binary);
+	struct recorded_id id = { .size = (uint8_t)MIN(info->build_id_size, RECORDED_ID_MAX) };
+	struct resolver *resolver = teller->resolver;
+
+	if (!id.size)
+		return;
+	memcpy(id.bytes, info->build_id, id.size);
+	probe(teller, object,
+	      build_id_link(resolver, resolver_place(resolver, DEBUG_ROOT), &id, ".debug"),
+	      ROUTE_OWN_DEBUG);
+}
+
 void object_find_files(struct teller *teller, struct object *object)
 {
 	struct resolver *resolver = teller->resolver;
@@ -157,6 +172,9 @@ void object_find_files(struct teller *teller, struct object *object)
 	}
 	if (object->binding)
 		add_trail(teller, object, object->binding->last_attempt);
+	for (size_t i = 0; i < object->builds.count; i++)
+		if (object->keyword >= KEYWORD_PROGRAM && object->binding)
+			probe_own_debug_file(teller, object, object->builds.items[i]);
 	vector_each(file, &object->files)
 		if (!object->ran && is_what_ran(object, file))
 			object->ran = file->build;
@@ -227,7 +245,7 @@ static const char *debug_route(const struct teller *teller, const struct found_f
 {
 	const char *path = file->source->place.path;
 
-	if (file->route != ROUTE_DEBUG ||
+	if ((file->route != ROUTE_DEBUG && file->route != ROUTE_OWN_DEBUG) ||
 	    (teller->telling->is_staged && starts_with(path, DEBUG_ROOT)))
 		return "cache";
 	if (strstr(path, "/.build-id/"))
@@ -281,7 +299,8 @@ void object_provide(struct teller *teller, const struct object *object)
 		else
 			provide_file(teller, object, file);
 		draft_word(&teller->draft, file->build->handle);
-		if (file->build != object->ran && file->route >= ROUTE_CACHE)
+		if (file->build != object->ran && file->route >= ROUTE_CACHE &&
+		    file->route != ROUTE_OWN_DEBUG)
 			draft_text(&teller->draft, "as", object->ran->handle);
 		if (teller->telling->is_staged)
 			draft_text(&teller->draft, "in", "host");

@@ -70,19 +70,48 @@ static bool is_first_of_its_kind(struct table *seen, const struct answer *answer
 	return is_first;
 }
 
-/* True if it is the focus. */
+static bool holds_focus(const struct focus *focus, const struct record *record)
+{
+	const struct frame_key *key = &focus->frame;
+
+	return focus->has_sample && record->time == key->time &&
+	       record->sample.frames->ip == key->sampled_ip &&
+	       key->depth < record->sample.frame_count &&
+	       record->sample.frames[key->depth].ip == key->ip;
+}
+
+/* Its ip is taken as it is: in a chain, the model looks before a return address by itself. */
+static struct note note_frame(struct capture *capture, const struct record *record, size_t depth)
+{
+	struct sample_frame frame = record->sample.frames[depth];
+	struct note note = { .record = *record, .is_caller = depth };
+
+	frame.is_return_address = false;
+	note.record.mode = frame.mode;
+	resolver_answer(&capture->resolver, record, &frame, &note.answer);
+	return note;
+}
+
+/* True if it holds the focus, which is then the last note. */
 static bool note_sample(struct capture *capture, const struct record *record, struct table *seen)
 {
-	const struct focus *focus = capture->focus;
-	struct answer answer;
-
-	resolver_answer(&capture->resolver, record, record->sample.frames, &answer);
-	bool is_focus =
-		focus->has_sample && record->time == focus->time && answer.frame.ip == focus->ip;
+	bool is_focus = holds_focus(capture->focus, record);
+	size_t first = capture->notes.count;
+	size_t count = is_focus ? capture->focus->frame.depth + 1 : record->sample.frame_count;
+	bool is_kept = false;
 
 	capture->sample_place = record->place;
-	if (is_first_of_its_kind(seen, &answer) || is_focus || capture->is_small)
-		vector_add(&capture->notes, (struct note){ .record = *record, .answer = answer });
+	for (size_t depth = 0; depth < count; depth++) {
+		struct note note = note_frame(capture, record, depth);
+		bool matters = is_first_of_its_kind(seen, &note.answer) ||
+			       (is_focus && depth + 1 == count) || (capture->is_small && !depth);
+
+		if (matters || !depth)
+			vector_add(&capture->notes, note);
+		is_kept |= matters;
+	}
+	if (!is_kept)
+		capture->notes.count = first;
 	return is_focus;
 }
 
@@ -189,14 +218,18 @@ static void choose_notes(struct capture *capture)
 					   ? vector_last(&capture->notes)
 					   : NULL;
 
+	bool has_wanted_caller = false;
+
 	for (size_t i = capture->notes.count; i--;) {
 		struct note *note = &capture->notes.items[i];
 
 		if (note->record.kind != RECORD_SAMPLE)
 			note->is_wanted = wants_change(&kin, &note->record);
-		else if (kin.ips.count < MOST_SAMPLES &&
-			 (wants_all || !focus || bears_on(note, focus)))
+		else if ((has_wanted_caller && !note->is_caller) ||
+			 (kin.ips.count < MOST_SAMPLES &&
+			  (wants_all || !focus || bears_on(note, focus))))
 			want_sample(&kin, note);
+		has_wanted_caller = note->is_caller && (has_wanted_caller || note->is_wanted);
 	}
 	table_deinit(&kin.pids);
 	table_deinit(&kin.tids);
@@ -217,7 +250,8 @@ struct symrig_error *capture_create(const struct symrig_options *files, const st
 	const struct recording_facts *facts = recording_facts(capture->reader);
 
 	capture->is_small = facts->sample_count <= FEW_SAMPLES;
-	recording_omit_callers(capture->reader);
+	if (!focus->has_callers)
+		recording_omit_callers(capture->reader);
 	TRY(resolver_init(&capture->resolver, capture->disk, facts, &options));
 	TRY(read_records(capture));
 	choose_notes(capture);

@@ -4,12 +4,13 @@
 #include "core/resolve/resolver.h"
 #include "regress/reduce/capture/capture.h"
 
-/* A record that outlives the reading. Of a sample's frames it has none. */
+/* A record that outlives the reading. A sample has one note for each frame that is kept. */
 struct note {
 	struct record record;
 	const struct mapping *mapping; /* that a user MMAP made */
-	struct answer answer;	       /* for a sample's ip */
+	struct answer answer;	       /* for the frame's ip */
 	uint32_t type;		       /* PERF_RECORD_... */
+	bool is_caller;		       /* of the sample whose first frame is the last note before */
 	bool is_wanted;
 };
 

@@ -21,6 +21,7 @@ enum route {
 	ROUTE_CACHE,
 	ROUTE_DEBUG,
 	ROUTE_DEBUG_CACHE,
+	ROUTE_OWN_DEBUG, /* by the build-id of another file, not by the recorded one */
 };
 
 struct found_file {
@@ -40,6 +41,7 @@ struct object {
 	VECTOR(struct build *) builds;
 	struct build *ran;
 	address_list sampled;
+	bool is_omitted;
 };
 
 struct teller {
@@ -66,6 +68,8 @@ void object_read_symbols(struct teller *teller, struct object *object);
 /* Chooses the build's symbols, and starts its image. The caller adds options and contents. */
 void build_introduce(struct teller *teller, struct object *object, struct build *build);
 void object_provide(struct teller *teller, const struct object *object);
+/* A word that no other image has, and that can't be taken for another kind of place. */
+const char *teller_handle(struct teller *teller, const char *name);
 /* Where the scenario has a file of the machine. */
 const char *teller_path(struct teller *teller, const char *path);
 
@@ -80,7 +84,9 @@ void kernel_teller_destroy(struct kernel_teller *kernel);
 void kernel_tell_start(struct kernel_teller *kernel);
 /* Gives `record` its options, and loads the modules that no record shows. */
 void kernel_tell_recording(struct kernel_teller *kernel);
-void kernel_tell(struct kernel_teller *kernel, const struct note *note);
+void kernel_tell_ksymbol(struct kernel_teller *kernel, const struct record_ksymbol *ksymbol);
+/* Of a frame. NULL if only its address tells it. */
+const char *kernel_place(struct kernel_teller *kernel, const struct answer *answer);
 /* Goes on to the moment of each copy of kallsyms, and provides it. */
 void kernel_tell_end(struct kernel_teller *kernel);
 
@@ -88,3 +94,7 @@ struct user_teller;
 struct user_teller *user_teller_create(struct teller *teller);
 void user_teller_destroy(struct user_teller *user);
 void user_tell(struct user_teller *user, const struct note *note);
+/* Likewise. JIT code is compiled now. */
+const char *user_place(struct user_teller *user, const struct note *note);
+/* Gives the last statement the process and the thread of the record. */
+void user_tell_ids(struct user_teller *user, const struct record *record);

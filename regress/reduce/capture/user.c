@@ -94,8 +94,13 @@ struct user_teller *user_teller_create(struct teller *teller)
 	vector_each(note, &teller->capture->notes)
 		if (is_user_sample(note) && (object = object_of(user, note->answer.mapping)))
 			vector_add(&object->sampled, address_of(object, &note->answer));
-	for (size_t i = first; i < teller->objects.count; i++)
-		program_write_images(teller, teller->objects.items[i]);
+	for (size_t i = first, omitted = 0; i < teller->objects.count; i++) {
+		object = teller->objects.items[i];
+		object->is_omitted = !object->sampled.count && object->keyword == KEYWORD_LIBRARY &&
+				     omitted++ < teller->telling->files_omitted;
+		if (!object->is_omitted)
+			program_write_images(teller, object);
+	}
 	return user;
 }
 
@@ -154,11 +159,6 @@ static struct draft *tell(struct user_teller *user, enum keyword keyword, const 
 	return &user->teller->draft;
 }
 
-static const char *hex(struct user_teller *user, uint64_t number)
-{
-	return arena_printf(&user->teller->arena, "%#" PRIx64, number);
-}
-
 /* The model maps all of a file's code at once, so only what splits a segment is news. */
 static void tell_mapped_again(struct user_teller *user, struct object *object,
 			      const struct mapping *mapping, uint64_t bias)
@@ -209,6 +209,8 @@ static void tell_mapping(struct user_teller *user, const struct mapping *mapping
 {
 	struct object *object = object_of(user, mapping);
 
+	if (object && object->is_omitted)
+		return;
 	if (object) {
 		tell_file_mapping(user, object, mapping);
 	} else if (mapping->executable && mapping->start < UINT64_MAX / 2) {
@@ -305,40 +307,37 @@ static void tell_inherited(struct user_teller *user, const struct mapping *memor
 			tell_compiled(user, &note->answer, memory->pid);
 }
 
-static void tell_sample(struct user_teller *user, const struct note *note)
+const char *user_place(struct user_teller *user, const struct note *note)
 {
-	static const char *const modes[] = { [CPU_MODE_USER] = "user",
-					     [CPU_MODE_HYPERVISOR] = "hypervisor",
-					     [CPU_MODE_GUEST_KERNEL] = "guest-kernel",
-					     [CPU_MODE_GUEST_USER] = "guest-user" };
 	const struct answer *answer = &note->answer;
 	struct object *object = object_of(user, answer->mapping);
-	const char *place = NULL;
 
-	if (object) {
-		place = outline_place(&object->ran->outline, object->ran->handle,
-				      address_of(object, answer));
-	} else if (answer->mapping) {
+	/* A reader may use its own vdso, so the offset in the mapping is what counts. */
+	if (object && object->keyword == KEYWORD_VDSO && !object->files.count)
+		return arena_printf(&user->teller->arena, "%s+%#" PRIx64, object->ran->handle,
+				    answer->frame.ip - answer->mapping->start);
+	if (object)
+		return outline_place(&object->ran->outline, object->ran->handle,
+				     address_of(object, answer));
+	if (answer->mapping)
 		tell_compiled(user, answer, note->record.pid);
-		if (answer->symbol)
-			place = arena_printf(&user->teller->arena, "%s+%#" PRIx64,
-					     answer->symbol->name, answer->frame.offset);
-	}
-	struct draft *draft =
-		tell(user, KEYWORD_SAMPLE, place ?: hex(user, answer->frame.ip), note->record.pid);
+	return answer->symbol ? arena_printf(&user->teller->arena, "%s+%#" PRIx64,
+					     answer->symbol->name, answer->frame.offset)
+			      : NULL;
+}
 
-	if (note->record.tid != note->record.pid)
-		draft_number(draft, "tid", id_of(user, note->record.tid));
-	draft_text(draft, "mode", place ? NULL : modes[note->record.mode]);
+void user_tell_ids(struct user_teller *user, const struct record *record)
+{
+	draft_number(&user->teller->draft, "pid", id_of(user, record->pid));
+	if (record->tid != record->pid)
+		draft_number(&user->teller->draft, "tid", id_of(user, record->tid));
 }
 
 void user_tell(struct user_teller *user, const struct note *note)
 {
 	const struct record *record = &note->record;
 
-	if (record->kind == RECORD_SAMPLE) {
-		tell_sample(user, note);
-	} else if (record->kind == RECORD_MMAP && note->mapping) {
+	if (record->kind == RECORD_MMAP && note->mapping) {
 		tell_mapping(user, note->mapping);
 		tell_inherited(user, note->mapping);
 	} else if (record->kind == RECORD_COMM && record->comm.is_exec) {

@@ -26,8 +26,29 @@ same "$(groups '/\tmain\t/p')" '1 surplus'
 exits 1 "$SYMRIG" diff "${files[@]}" -s 'cmd:kill -SEGV $$'
 has err 'signal 11'
 exits 2 "$SYMRIG" diff -i absent.data -s builtin
-exits 2 "$SYMRIG" diff -i - -s builtin
+exits 2 "$SYMRIG" diff -i - -s builtin </dev/null
+has err 'is a terminal or a device'
+exits 0 "$SYMRIG" diff -i - --symfs app/symfs -s "$(altered '')" < <(cat app/perf.data)
+has out 'on 6 of 6 samples'
+exits 0 "$SYMRIG" diff -i <(cat app/perf.data) --symfs app/symfs -s "$(altered '')"
+has out 'on 6 of 6 samples'
 exits 2 "$SYMRIG" diff "${files[@]}"
+
+# Callers are counted apart. Two of these return to where another function, or none, begins.
+printf '%s\n' 'scenario 1' 'program app' 'func main' 'func work' 'func rest at=0x100' 'exec app' 'record' \
+	'sample work main+8 count=2' 'sample work main+0x40 rest+0' 'provide file app' >calls.scn
+exits 0 "$SYMRIG" gen calls.scn -o calls
+files=(-i calls/perf.data --symfs calls/symfs)
+exits 0 "$SYMRIG" diff "${files[@]}" -s "$(altered 's/\tmain\t0x40/\twork\t0x0/; s/\t.unknown.\t-/\trest\t0x0/')"
+has out 'on 4 of 4 callers'
+misnames=$(altered 's/\tmain\t0x8/\trest\t0x0/')
+exits 1 "$SYMRIG" diff "${files[@]}" -s "$misnames"
+has out '2 wrong callers in /srv/app'
+has out 'on 3 of 3 samples'
+exits 1 "$SYMRIG" diff "${files[@]}" -s "$misnames" --format json
+same "$(jq -c '[.groups, .callers.agreed, .callers.groups[0].cases[0].depth]' out)" '[[],2,1]'
+exits 0 "$SYMRIG" diff "${files[@]}" -s "$misnames" --no-callchains
+lacks out callers
 
 archive=$SHARED/recordings/linux-6.1.tar.xz
 [ -f "$archive" ] || skip "the rest needs the real recordings"
@@ -41,3 +62,8 @@ same "$(head -n 1 out)" '1093 lost in [labfs]'
 cd ../kaslr
 exits 0 "$SYMRIG" diff --symfs symfs --kallsyms kallsyms -s "$perf"
 exits 0 "$SYMRIG" diff --symfs symfs --vmlinux vmlinux -s "$perf"
+has out 'on 39585 of 39585 callers'
+# Both sides find the vmlinux in the current folder.
+HOME=$PWD "$SYMRIG" diff -s "$perf" >out 2>err || true
+has out 'agrees with builtin'
+lacks out kernel.kallsyms

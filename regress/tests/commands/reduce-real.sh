@@ -53,3 +53,14 @@ newest=$(perf_at newest) || newest=true
 	skip "the rest passed, but perf 7.2 is not here"
 reduces offline-module-installed "$newest" wrong --anonymize
 is_anonymous offline-module-installed
+
+# 7.2 loses one frame of this recording, a caller in a process that is exiting.
+tar xf "$archive" --wildcards '*kaslr/*'
+reduces kaslr "$newest" lost --kallsyms kaslr/kallsyms
+has small.scn 'sample _exit'
+
+# Without a symfs, it names the kernel from this machine's kallsyms.
+has_sandbox || skip "the rest passed, but bubblewrap does not work here"
+grep -q '^ffff' /proc/kallsyms || skip "the rest passed, but kallsyms is hidden"
+exits 0 "$SYMRIG" reduce offline-module-installed/perf.data --buildid-dir absent -s "$newest" --sample 0
+has out 'provide kallsyms in=host'

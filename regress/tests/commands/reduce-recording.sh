@@ -30,6 +30,12 @@ captures mapping-symbols-riscv 'machine riscv64' 'label .x'
 captures perf-map 'compile ' 'provide perf-map'
 captures bpf-program 'register '
 
+# A reader that takes another build for the recorded one goes on to that build's debug file.
+printf '%s\n' 'scenario 1' 'library old path=/lib/x.so' 'func was' 'library new path=/lib/x.so strip' \
+	'func is bind=local' 'mmap old' 'record' 'sample was' 'provide file new' 'provide debug new' >other.scn
+# shellcheck disable=SC2016
+reduce_bundle other.scn --test 'grep -q "provide debug" "$1" && grep -q "func is" "$1"' --sample 0
+
 # The largest disagreement is taken, and the file says who vouches for it.
 scenario two 'sample main count=2'
 reduce_bundle two.scn -s "$loses_all"
@@ -62,6 +68,28 @@ exits 0 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 0 --expect main
 has out 'sample work name=main'
 has out 'comes from the reporter'
 
+exits 0 "$SYMRIG" reduce -i - --symfs two/symfs -s "$loses_all" < <(cat two/perf.data)
+has out 'sample main'
+
+# A line of kallsyms that names no code is captured if the subject goes by it.
+# shellcheck disable=SC2016
+stand_in marker.sh 'grep -q " t .x" "$SYMRIG_KALLSYMS" && edit="s/]\t[^\t]*\t0x[23]0/]\t\$x\t0x0/"
+'"'$SYMRIG'"' resolve "$@" | sed "$edit"'
+reduce_bundle mapping-symbols-in-kallsyms -s "cmd:$PWD/marker.sh \"\$@\"" --anonymize
+has mapping-symbols-in-kallsyms.scn raw-kallsyms
+lacks mapping-symbols-in-kallsyms.scn demo
+
+# A caller stays one only if the failure needs that.
+scenario calls 'sample work+4 work+9 main+8'
+reduce_bundle calls.scn -s "$(altered '/^[0-9]*\t[1-9]/s/\tmain\t[^\t]*/\t[unknown]\t-/')"
+has err 'sample 2, depth 2'
+same "$(story calls.scn)" 'program app;func main;func work;exec app;record;sample work main;provide file app'
+calls=(calls/perf.data --symfs calls/symfs --sample 2)
+exits 0 "$SYMRIG" reduce "${calls[@]}" -s builtin --depth 2 --expect work
+has out 'sample main name=work'
+exits 2 "$SYMRIG" reduce "${calls[@]}" -s builtin --depth 3
+has err 'its last is 2'
+
 # A crash needs no sample to be named.
 stand_in crashes.sh "'$SYMRIG' resolve \"\$@\" | grep -w work >/dev/null && kill -SEGV \$\$; '$SYMRIG' resolve \"\$@\""
 exits 0 "$SYMRIG" reduce "${recording[@]}" -s "cmd:$PWD/crashes.sh \"\$@\"" -o crash.scn
@@ -81,6 +109,13 @@ has err 'holds the original records and files'
 cmp kept.bundle/symfs/srv/app odd/symfs/srv/app
 exits 1 "$SYMRIG" diff -i kept.bundle/perf.data --symfs kept.bundle/symfs -s "$by_pid"
 has out '0 of 1 sample'
+
+# What is a convention stays one, even if the subject differs in another way on the scenario.
+sed 's/func work/plt work\nfunc work ifunc/; s/sample work/&@plt/' odd.scn >stub.scn
+"$SYMRIG" gen stub.scn -o stub >/dev/null
+exits 2 "$SYMRIG" reduce stub/perf.data --symfs stub/symfs -o none.scn \
+	-s "$(altered '/\t4242\t/s/work@plt/main/; s/work@plt\t[^\t]*/[unknown]\t-/')"
+has err 'only by a convention'
 
 same "$(echo none* kept*)" 'none* kept.bundle'
 cmp two/perf.data original

@@ -38,6 +38,8 @@ has small.scn 'source a private report'
 has err 'found no control'
 exits 0 "$SYMRIG" reduce big.scn -s "$loses_work" -j 1
 cmp out small.scn
+exits 0 "$SYMRIG" reduce - -s "$loses_work" <big.scn
+cmp out small.scn
 exits 0 "$SYMRIG" run small.scn
 exits 1 "$SYMRIG" run small.scn -s "$loses_work"
 
@@ -61,7 +63,8 @@ exits 2 "$SYMRIG" reduce big.scn -s builtin --sample 9 -o none.scn
 has err 'it has 4'
 exits 2 "$SYMRIG" reduce big.scn -o none.scn
 exits 2 "$SYMRIG" reduce big.scn -s builtin --expect main -o none.scn
-exits 2 "$SYMRIG" reduce - -s builtin -o none.scn
+exits 2 "$SYMRIG" reduce big.scn -s builtin --sample 0 --depth 1 -o none.scn
+has err 'goes with a recording'
 exits 2 "$SYMRIG" reduce absent -s builtin -o none.scn
 # This subject goes by a name, so no other name will do.
 exits 2 "$SYMRIG" reduce big.scn -s "$loses_work" --anonymize -o none.scn
