@@ -36,6 +36,8 @@ struct elf_info {
 	bool has_symtab;
 	bool is_dynamic; /* it is linked at run time, as no kernel is */
 	bool has_code;	 /* false for a separate debug file */
+	/* A module's code follows stubs of unknown size, and addresses count from the code. */
+	bool has_stubs_first;
 	const uint8_t *build_id;
 	size_t build_id_size;	 /* 0 without one */
 	const char *module_name; /* from .modinfo, or NULL */

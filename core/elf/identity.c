@@ -42,15 +42,15 @@ static void find_build_id(struct elf_file *file)
 	}
 }
 
-static const char *find_module_name(const struct elf_file *file)
+const char *elf_module_tag(const struct elf_file *file, const char *prefix)
 {
 	struct cursor tags = elf_section_bytes(file, elf_file_section_named(file, ".modinfo"));
 
 	while (tags.left && !tags.overrun) {
 		const char *tag = cursor_string(&tags);
 
-		if (starts_with(tag, "name=") && tag[strlen("name=")])
-			return tag + strlen("name=");
+		if (starts_with(tag, prefix) && tag[strlen(prefix)])
+			return tag + strlen(prefix);
 	}
 	return NULL;
 }
@@ -126,7 +126,8 @@ void elf_identify(struct elf_file *file)
 		.is_dynamic = is_dynamic(file),
 		.has_symtab = elf_section_of_type(file, SHT_SYMTAB),
 		.has_code = has_code(file),
-		.module_name = file->header.type == ET_REL ? find_module_name(file) : NULL,
+		.module_name = file->header.type == ET_REL ? elf_module_tag(file, "name=") : NULL,
+		.has_stubs_first = file->has_stubs_first,
 		.sections = file->sections.items,
 		.section_count = file->sections.count,
 		.segments = file->segments.items,

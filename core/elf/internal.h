@@ -26,6 +26,7 @@ struct elf_file {
 	VECTOR(struct elf_segment) segments, note_segments;
 	VECTOR(const struct elf_section *) by_address; /* the placed ones that are not empty */
 	VECTOR(struct span) spans;		       /* the first that fits counts */
+	bool has_stubs_first;
 };
 
 struct elf_symbol {
@@ -60,10 +61,13 @@ MUST_USE struct symrig_error *elf_symtab_open(const struct elf_file *file, uint3
 					      struct elf_symtab *symtab);
 bool elf_symtab_get(const struct elf_symtab *symtab, size_t index, struct elf_symbol *symbol);
 
-/* layout.c fills `by_address`, `spans` and the sections' addresses; identity.c the rest of `info`.
- */
+/* layout.c. Gives the sections their addresses, and fills what follows them in `file`. */
 MUST_USE struct symrig_error *elf_lay_out(struct elf_file *file);
+
+/* identity.c. Fills `info`, once the file is laid out. */
 void elf_identify(struct elf_file *file);
+/* The value in .modinfo that follows `prefix`, such as "name=", or NULL. */
+const char *elf_module_tag(const struct elf_file *file, const char *prefix);
 
 static inline const char *elf_string(struct cursor strings, uint64_t offset)
 {

@@ -10,15 +10,29 @@ static bool is_sized_by_loader(const struct elf_section *section)
 	       text_is(section->name, ".text.ftrace_trampoline");
 }
 
+/* A kernel that cannot unload modules frees their .exit sections with the .init ones. */
+static bool keeps_exit_code(const struct elf_file *file)
+{
+	const char *magic = elf_module_tag(file, "vermagic=");
+
+	return !magic || strstr(magic, " mod_unload");
+}
+
 /* The code that stays after initialization, in section order, each part at its alignment. */
 static void place_module_sections(struct elf_file *file)
 {
+	bool keeps_exit = keeps_exit_code(file);
 	uint64_t end = 0;
 
 	vector_each(section, &file->sections) {
-		if (is_sized_by_loader(section))
-			return;
-		if (!elf_section_is_code(section) || starts_with(section->name, ".init"))
+		if (is_sized_by_loader(section)) {
+			if (end)
+				return;
+			file->has_stubs_first = true;
+			continue;
+		}
+		if (!elf_section_is_code(section) || !text_is(section->name, ".text") ||
+		    (!keeps_exit && starts_with(section->name, ".exit")))
 			continue;
 		if (section->size > LARGEST_MODULE || section->alignment > LARGEST_MODULE)
 			return;

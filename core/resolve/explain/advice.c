@@ -50,6 +50,9 @@ static const char *advise_module(struct explanation *explanation)
 {
 	const char *id = explanation->mapping.build_id;
 
+	if (id && explanation->answer.frame.status == SYMRIG_UNTRUSTED)
+		return "The file alone does not say where the code was. Supply /proc/kallsyms from "
+		       "while the module was loaded with --kallsyms.";
 	if (id)
 		return explanation_printf(
 			explanation,

@@ -17,11 +17,34 @@ static void find_id(struct module_search *search)
 			build_id_consider(&search->binding, &entry->build_id);
 }
 
+/* Nothing in the file says how large the stubs are that the loader puts before its code. */
+static bool place_behind_stubs(struct module_search *search)
+{
+	struct binding *binding = &search->binding;
+	enum code_search result = module_kallsyms_find_code(search);
+
+	if (result == CODE_FOUND)
+		return true;
+	binding_refuse(search->resolver, binding, SYMRIG_SOURCE_ELF, binding->binary,
+		       result == CODE_OF_OTHER_BUILD ? SYMRIG_BUILD_ID_MISMATCH : SYMRIG_UNTRUSTED,
+		       "its code follows a PLT of unknown size, and %s",
+		       result == CODE_OF_OTHER_BUILD ? "kallsyms lists another build"
+						     : "no kallsyms shows where it starts");
+	binding->symbols = NULL;
+	binding->binary = binding->named_by = NULL;
+	binding->trust = SYMRIG_UNVERIFIED;
+	return false;
+}
+
 static bool bind_file(struct module_search *search)
 {
 	if (!module_files_bind(search))
 		return false;
-	module_kallsyms_find_code(search);
+	if (elf_file_info(search->binding.binary->elf)->has_stubs_first)
+		return place_behind_stubs(search);
+	/* Old writers began the mapping at the base, in front of the GOT. */
+	if (has_code_after_base(search) && search->mapping->start % SMALLEST_PAGE == 0)
+		module_kallsyms_find_code(search);
 	return true;
 }
 

@@ -8,8 +8,6 @@
 #include "core/resolve/sources/cache.h"
 #include "core/resolve/sources/machine.h"
 
-#define SMALLEST_PAGE 4096
-
 /* NULL if the open copy lists no function of the module. */
 static const struct kallsyms_module *lines_of(const struct module_search *search,
 					      const struct kallsyms_copy *copy)
@@ -32,12 +30,6 @@ static bool is_replaced_later(const struct module_search *search)
 			return true;
 	}
 	return false;
-}
-
-/* On s390 the code follows a GOT and a PLT, and perf may record the start of either. */
-static bool has_code_after_base(const struct module_search *search)
-{
-	return starts_with(search->resolver->facts->arch, "s390");
 }
 
 static bool is_at_listed_base(const struct module_search *search,
@@ -149,14 +141,15 @@ static bool check_copy(struct module_search *search, struct kallsyms_copy *copy,
 	return false;
 }
 
-static bool has_function(const struct symbol_table *table, const struct symbol *wanted)
+static bool has_function(const struct kallsyms_copy *copy, const char *name, uint64_t start)
 {
-	const struct symbol *found = symbol_table_find(table, wanted->start);
+	const struct symbol_table *table = kallsyms_symbols(copy->source->kallsyms);
+	const struct symbol *found = symbol_table_find(table, start);
 	struct symbol_run aliases =
 		found ? symbol_table_aliases(table, found) : (struct symbol_run){ 0 };
 
 	for (size_t i = 0; i < aliases.count; i++)
-		if (found->start == wanted->start && text_is(aliases.items[i].name, wanted->name))
+		if (found->start == start && text_is(aliases.items[i].name, name))
 			return true;
 	return false;
 }
@@ -171,7 +164,7 @@ static bool lists_all_of(const struct module_search *search, const struct kallsy
 	for (const struct symbol *symbol = symbol_table_after(theirs, lines->text_start - 1);
 	     symbol < all.items + all.count && symbol->start < lines->text_end; symbol++)
 		if (symbol->module == lines->name && symbol->kind == SYMBOL_FUNCTION &&
-		    !has_function(kallsyms_symbols(copy->source->kallsyms), symbol))
+		    !has_function(copy, symbol->name, symbol->start))
 			return false;
 	return true;
 }
@@ -246,34 +239,53 @@ bool module_kallsyms_bind(struct module_search *search)
 	return rival ? settle_dispute(search, first, rival) : first && take_copy(search, first);
 }
 
-void module_kallsyms_find_code(struct module_search *search)
+/* The first of the file's functions that the copy lacks if the code is at `base`, or NULL. */
+static const struct symbol *first_unlisted(const struct module_search *search,
+					   const struct kallsyms_copy *copy, uint64_t base)
+{
+	struct symbol_run own = symbol_table_all(search->binding.symbols);
+
+	for (size_t i = 0; i < own.count; i++)
+		if (own.items[i].kind == SYMBOL_FUNCTION &&
+		    !has_function(copy, own.items[i].name, base + own.items[i].start))
+			return &own.items[i];
+	return NULL;
+}
+
+static enum code_search find_code_in(struct module_search *search, const struct kallsyms_copy *copy)
+{
+	struct binding *binding = &search->binding;
+	const struct elf_file *file = binding->binary->elf;
+	const struct symbol *first = symbol_table_all(binding->symbols).items;
+	uint64_t base = lines_of(search, copy)->text_start - first->start;
+	const struct symbol *unlisted = first_unlisted(search, copy, base);
+
+	/* Later sections also move with the padding that the loader gives them. */
+	if (unlisted)
+		return elf_file_section_at(file, unlisted->start) ==
+				       elf_file_section_at(file, first->start)
+			       ? CODE_OF_OTHER_BUILD
+			       : CODE_NOT_FOUND;
+	if (base > binding->shift) {
+		binding->shift = base;
+		binding_take(search->resolver, binding, SYMRIG_SOURCE_KALLSYMS, copy->source,
+			     "it shows where the module's code starts");
+	}
+	return CODE_FOUND;
+}
+
+enum code_search module_kallsyms_find_code(struct module_search *search)
 {
 	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
-	struct binding *binding = &search->binding;
+	enum code_search best = CODE_NOT_FOUND;
 
-	if (!has_code_after_base(search) || search->mapping->start % SMALLEST_PAGE)
-		return;
-	kallsyms_copies_list(search->resolver, &copies);
+	list_copies(search, &copies);
 	vector_each(copy, &copies) {
-		if (!kallsyms_copy_open(search->resolver, binding, copy))
-			continue;
-		const struct kallsyms *kallsyms = copy->source->kallsyms;
-		const struct kallsyms_module *lines = lines_of(search, copy);
-
-		if (!lines || why_stale(search, copy))
-			continue;
-		const struct symbol *listed =
-			symbol_table_find(kallsyms_symbols(kallsyms), lines->text_start);
-		const struct symbol *own =
-			listed ? symbol_table_find_name(binding->symbols, listed->name, NULL)
-			       : NULL;
-
-		if (own && own == symbol_table_all(binding->symbols).items &&
-		    listed->start - own->start > binding->shift) {
-			binding->shift = listed->start - own->start;
-			binding_take(search->resolver, binding, SYMRIG_SOURCE_KALLSYMS,
-				     copy->source, "it shows where the module's code starts");
-		}
-		return;
+		if (best == CODE_FOUND)
+			break;
+		if (kallsyms_copy_open(search->resolver, &search->binding, copy) &&
+		    lines_of(search, copy) && !why_stale(search, copy))
+			best = MAX(best, find_code_in(search, copy));
 	}
+	return best;
 }

@@ -3,9 +3,17 @@
 
 #include "core/resolve/resolver.h"
 
+#define SMALLEST_PAGE 4096
+
 struct module_search {
 	struct resolver *resolver;
 	const struct mapping *mapping;
 	const char *name;
 	struct binding binding;
 };
+
+/* On s390 the code follows a GOT and a PLT, and perf may record the start of either. */
+static inline bool has_code_after_base(const struct module_search *search)
+{
+	return starts_with(search->resolver->facts->arch, "s390");
+}

@@ -44,6 +44,12 @@ echo "code behind a section that the loader grows has no known place"
 sed 's/\.exit\.text/.text.ftrace_trampoline/' module.s | x86_64-linux-gnu-as -o grown.ko
 same "$(ask "name 21" grown.ko) $(ask "name 40" grown.ko)" "cold+0 -"
 
+echo "a kernel that cannot unload modules frees .exit.text"
+for magic in "SMP mod_unload modversions:teardown+0" "SMP modversions:-"; do
+	sed "s/license=GPL/vermagic=6.1.0 ${magic%:*} /" module.s | x86_64-linux-gnu-as -o magic.ko
+	same "$(ask "name 28" magic.ko)" "${magic#*:}"
+done
+
 for pair in gzip:ZLIB xz:LZMA zstd:ZSTD; do
 	tool=${pair%:*}
 	"$tool" -c module.ko >packed

@@ -175,6 +175,30 @@ START_TEST(copies_that_agree_are_no_dispute)
 }
 END_TEST
 
+#define PLT_FIRST(name, first)                               \
+	"module " name " name=fs installed\n"                \
+	"  section .plt size=1 loaded-size=0x5f4\n"          \
+	"  section .text\n  func " first "\n  func second\n" \
+	"  section .text.unlikely\n  func cold\n"
+#define RECORDED_BEHIND_PLT                                                                      \
+	"machine arm64\nkernel vmlinux\n" PLT_FIRST("v1", "old")                                 \
+		PLT_FIRST("v2", "new") "boot vmlinux\ninsmod v1\nrecord buildids=all\n  sample " \
+				       "old\n  sample v1:cold\n"                                 \
+				       "provide file v1\n"
+
+START_TEST(code_behind_a_plt_is_placed_by_kallsyms)
+{
+	RESOLVING(with, RECORDED_BEHIND_PLT "provide kallsyms\n");
+	RESOLVING(without, RECORDED_BEHIND_PLT);
+	RESOLVING(rebuilt, RECORDED_BEHIND_PLT RELOADED("same") "provide kallsyms\n");
+
+	assert_answers(&with, "old:verified cold:verified");
+	assert_answers(&without, "untrusted untrusted");
+	assert_warned(&without, "follows a PLT of unknown size");
+	assert_answers(&rebuilt, "build-id-mismatch build-id-mismatch");
+}
+END_TEST
+
 TEST_SUITE("resolve/modules", a_matching_file_comes_before_kallsyms,
 	   kallsyms_never_verifies_a_module, the_tree_of_the_release_is_searched,
 	   an_unchecked_file_must_be_the_only_one_of_its_name,
@@ -183,4 +207,4 @@ TEST_SUITE("resolve/modules", a_matching_file_comes_before_kallsyms,
 	   kallsyms_describes_only_the_last_recorded_load, a_module_without_a_record_has_no_names,
 	   kallsyms_cached_for_a_module_counts, the_loaded_build_settles_which_kallsyms_is_right,
 	   copies_that_disagree_name_nothing, the_user_may_choose_between_copies,
-	   copies_that_agree_are_no_dispute)
+	   copies_that_agree_are_no_dispute, code_behind_a_plt_is_placed_by_kallsyms)
