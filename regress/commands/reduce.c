@@ -1,9 +1,6 @@
 /* symrig reduce: shrinks a failing scenario or a real recording to a minimal scenario. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/tools/alloc.h"
 #include "base/tools/disk.h"
@@ -14,67 +11,19 @@
 #include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/reduce/bug_report.h"
-#include "regress/reduce/present.h"
-
-#define CONTROL_SUFFIX "-control"
+#include "regress/reduce/outputs.h"
 
 struct request {
 	struct bug_report report;
 	struct reduce_options options;
 	struct subject_options subject_options;
-	const char *subject, *view, *output;
+	struct outputs outputs;
+	const char *subject, *view;
 	uint64_t seconds, jobs;
-	bool overwrites;
 	enum exit_code code;
 };
 
 extern const struct command reduce_command;
-
-static bool is_same_file(const char *path, const struct stat *status)
-{
-	struct stat other;
-
-	return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-	       other.st_ino == status->st_ino;
-}
-
-/* The output's path, with `suffix` in place of .scn. The caller frees it. */
-static char *beside_output(const struct request *request, const char *suffix)
-{
-	const char *output = request->output ?: "reduced";
-	size_t length = strlen(output) - (ends_with(output, ".scn") ? strlen(".scn") : 0);
-
-	return must_printf("%.*s%s", (int)length, output, suffix);
-}
-
-static struct symrig_error *check_output(const struct request *request, const char *output,
-					 const char *input)
-{
-	AUTO_FREE char *folder = must_printf("%.*s.", (int)(base_name(output) - output), output);
-	const struct symrig_options *files = &request->report.files;
-	struct stat old;
-
-	if (stat(output, &old) != 0)
-		return access(folder, W_OK) == 0 ? NULL : error_from_errno(errno, "%s", output);
-	if (is_same_file(input, &old) || is_same_file(files->kallsyms, &old) ||
-	    is_same_file(files->vmlinux, &old))
-		return error_create(ERROR_INVALID, "%s is an input; name another file", output);
-	if (S_ISDIR(old.st_mode))
-		return error_create(ERROR_INVALID, "%s is a folder; name a file", output);
-	if (old.st_size && !request->overwrites)
-		return error_create(ERROR_INVALID, "%s exists; name another file, or add --force",
-				    output);
-	return NULL;
-}
-
-/* Before the work, which may be long. */
-static struct symrig_error *check_outputs(const struct request *request, const char *input)
-{
-	AUTO_FREE char *control = beside_output(request, CONTROL_SUFFIX ".scn");
-
-	TRY(request->output ? check_output(request, request->output, input) : NULL);
-	return request->options.wants_control ? check_output(request, control, input) : NULL;
-}
 
 static struct symrig_error *explain_pass(const struct request *request, const char *input,
 					 const struct judgement *judgement)
@@ -90,43 +39,6 @@ static struct symrig_error *explain_pass(const struct request *request, const ch
 			    "%s does not fail on %s%s, so there is nothing to reduce",
 			    subject_label(request->options.subject),
 			    request->options.line ? "that sample of " : "", input);
-}
-
-static struct symrig_error *write_text(const struct request *request, const char *path,
-				       const struct buffer *text)
-{
-	struct stat old;
-	bool overwrites = request->overwrites || (path && stat(path, &old) == 0 && !old.st_size);
-
-	TRY_ALLOC(!text->failed);
-	if (path)
-		return disk_write(path, text->data, text->size,
-				  overwrites ? REPLACE_EXISTING : KEEP_EXISTING);
-	fputs(text->data, stdout);
-	fflush(stdout);
-	return NULL;
-}
-
-static struct symrig_error *write_results(const struct request *request,
-					  const struct reduction *reduction,
-					  struct presentation presentation)
-{
-	SCOPED(buffer_deinit) struct buffer text = { 0 }, control = { 0 };
-	AUTO_FREE char *name = beside_output(request, "");
-	AUTO_FREE char *control_name = beside_output(request, CONTROL_SUFFIX);
-	AUTO_FREE char *control_path = beside_output(request, CONTROL_SUFFIX ".scn");
-
-	presentation.name = base_name(name);
-	presentation.control = base_name(control_name);
-	present_reduction(reduction, &presentation, &text);
-	TRY(write_text(request, request->output, &text));
-	if (!reduction->control) {
-		if (request->options.wants_control)
-			command_note("found no control: no one step makes the subject pass");
-		return NULL;
-	}
-	present_control(reduction, &presentation, &control);
-	return write_text(request, control_path, &control);
 }
 
 static struct symrig_error *reduce_and_write(const struct request *request,
@@ -145,13 +57,13 @@ static struct symrig_error *reduce_and_write(const struct request *request,
 				    reduction.is_minimal
 					    ? "the failure goes away with other names"
 					    : "stopped before the names were replaced");
-	TRY(write_results(request, &reduction,
+	TRY(outputs_write(&request->outputs, &reduction,
 			  (struct presentation){ &request->options, authority, .input = input }));
 	present_failure(&reduction, &request->options, &failure);
 	command_note("reduced %zu statements to %zu in %zu runs%s\n  %s: %s",
 		     input->statements.count, reduction.scenario->statements.count, reduction.runs,
-		     reduction.is_minimal ? "" : ", and stopped early", request->output ?: "result",
-		     buffer_text(&failure));
+		     reduction.is_minimal ? "" : ", and stopped early",
+		     request->outputs.path ?: "result", buffer_text(&failure));
 	return NULL;
 }
 
@@ -178,7 +90,8 @@ static struct symrig_error *reduce_text(struct request *request, const char *pat
 	const struct symrig_options *files = &request->report.files;
 	OWNED(scenario_destroy) struct scenario *scenario = NULL;
 
-	TRY(check_outputs(request, path));
+	request->report.files.input = path;
+	TRY(outputs_check(&request->outputs, files));
 	TRY(scenario_load(path, &scenario));
 	if (files->symfs || files->kallsyms || files->vmlinux || files->buildid_dir)
 		return error_create(ERROR_INVALID,
@@ -196,11 +109,11 @@ static struct symrig_error *reduce_recording(struct request *request)
 {
 	OWNED(scenario_destroy) struct scenario *scenario = NULL;
 	struct bug_report *report = &request->report;
-	AUTO_FREE char *bundle = beside_output(request, ".bundle");
+	AUTO_FREE char *bundle = outputs_beside(&request->outputs, ".bundle");
 
 	if (request->subject_options.view != VIEW_SCRIPT)
 		return error_create(ERROR_INVALID, "--view goes with a scenario, not a recording");
-	TRY(check_outputs(request, report->files.input));
+	TRY(outputs_check(&request->outputs, &report->files));
 	report->bundle = bundle;
 	TRY(report_to_scenario(report, &request->options, &scenario, &request->options.line));
 	if (scenario)
@@ -265,10 +178,11 @@ static const char *complete(struct request *request, const word_list *words)
 		return "--view is script, report or annotate";
 	if (report->depth && report->sample == ANY_SAMPLE)
 		return "--depth needs --sample N";
-	if (request->output && text_is(request->output, "-"))
-		request->output = NULL;
-	if (request->options.wants_control && !request->output)
+	if (request->outputs.path && text_is(request->outputs.path, "-"))
+		request->outputs.path = NULL;
+	if (request->options.wants_control && !request->outputs.path)
 		return "--control needs -o FILE";
+	request->outputs.has_control = request->options.wants_control;
 	request->options.threads = (size_t)request->jobs;
 	request->options.deadline = request->seconds ? seconds_now() + (double)request->seconds : 0;
 	return NULL;
@@ -285,9 +199,9 @@ static enum exit_code run(int argc, char **argv)
 		{ "test", 0, "COMMAND", "in place of a subject: it exits 0 while the failure shows",
 		  .text = &request.options.test },
 		{ "output", 'o', "FILE", "for the scenario (default: standard output)",
-		  .text = &request.output },
+		  .text = &request.outputs.path },
 		{ "force", 'f', NULL, "replace the output if it exists",
-		  .flag = &request.overwrites },
+		  .flag = &request.outputs.overwrites },
 		{ "control", 0, NULL, "also write OUT-control.scn: one step away, and it passes",
 		  .flag = &request.options.wants_control },
 		{ "anonymize", 0, NULL, "replace all names, paths and build-ids",

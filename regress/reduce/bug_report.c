@@ -36,18 +36,23 @@ static struct symrig_error *retell_symptom(struct inquiry *inquiry)
 
 static void announce(const struct inquiry *inquiry, uint64_t sample)
 {
-	SCOPED(buffer_deinit) struct buffer ours = { 0 }, theirs = { 0 }, depth = { 0 };
+	SCOPED(buffer_deinit) struct buffer text = { 0 };
+	const struct subject *subject = inquiry->options->subject;
 	const struct symptom *symptom = &inquiry->symptom;
 
-	answer_print(&symptom->ours, &ours);
-	answer_print(&symptom->theirs, &theirs);
 	if (symptom->frame.depth)
-		buffer_printf(&depth, ", depth %zu", symptom->frame.depth);
-	command_note("sample %" PRIu64 "%s, in %s: %s gives %s, and builtin %s", sample,
-		     buffer_text(&depth), symptom->ours.dso ?: NO_NAME,
-		     subject_label(inquiry->options->subject),
-		     symptom->kind == DISAGREE_MISSING ? "no answer" : buffer_text(&theirs),
-		     buffer_text(&ours));
+		buffer_printf(&text, ", depth %zu", symptom->frame.depth);
+	buffer_printf(&text, ", in %s: %s gives ", symptom->ours.dso ?: NO_NAME,
+		      subject_label(subject));
+	if (symptom->kind == DISAGREE_MISSING)
+		buffer_puts(&text, "no answer");
+	else
+		answer_print(&symptom->theirs, &text);
+	if (!subject_is_builtin(subject)) {
+		buffer_puts(&text, ", and builtin ");
+		answer_print(&symptom->ours, &text);
+	}
+	command_note("sample %" PRIu64 "%s", sample, buffer_text(&text));
 }
 
 static struct symrig_error *follow_trouble(struct inquiry *inquiry, bool with_callers)
@@ -192,10 +197,14 @@ struct symrig_error *report_to_scenario(const struct bug_report *report,
 	else
 		TRY(options->test ? retell_symptom(&inquiry) : follow_diff(&inquiry));
 	if (retelling->likeness == TELLING_DIFFERS && options->test)
-		return error_create(ERROR_INVALID,
-				    "the test does not exit 0 on any scenario made from %s, so "
-				    "there is nothing to reduce",
-				    report->files.input);
+		return error_create(
+			ERROR_INVALID,
+			"the test does not exit 0 on any scenario made from %s, so "
+			"there is nothing to reduce%s",
+			report->files.input,
+			report->sample == ANY_SAMPLE
+				? "\n  if it is about one sample, name that with --sample N"
+				: "");
 	if (retelling->likeness == TELLING_DIFFERS)
 		TRY(fall_back(report, &inquiry.symptom, options, retelling));
 	if (retelling->likeness == TELLING_IS_EXCUSED)

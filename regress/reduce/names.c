@@ -2,8 +2,6 @@
 
 #include "base/tools/alloc.h"
 
-#define STUB_SUFFIX "@plt"
-
 struct visit {
 	struct scenario *scenario;
 	name_visitor *visitor;

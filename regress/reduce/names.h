@@ -4,6 +4,8 @@
 #include "base/table.h"
 #include "fixtures/language/scenario.h"
 
+#define STUB_SUFFIX "@plt"
+
 /* A name means one thing within a kind, and may mean another in the next. */
 enum name_kind {
 	NAME_IMAGE,  /* an image's handle, or the name of a module */

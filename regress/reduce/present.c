@@ -14,10 +14,12 @@ static void print_subject(const struct reduce_options *options, struct buffer *o
 
 	while (length && number[length - 1] == '.')
 		length--;
-	if (length)
+	if (subject_is_builtin(options->subject))
+		buffer_puts(out, "builtin");
+	else if (length)
 		buffer_printf(out, "perf %.*s", length, number);
 	else
-		buffer_puts(out, subject_is_builtin(options->subject) ? "builtin" : "the subject");
+		buffer_puts(out, "the subject");
 }
 
 void present_failure(const struct reduction *reduction, const struct reduce_options *options,

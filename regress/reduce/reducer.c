@@ -9,6 +9,7 @@
 #include "regress/reduce/control.h"
 #include "regress/reduce/passes.h"
 #include "regress/reduce/witness.h"
+#include "regress/scoring/keep.h"
 
 enum {
 	MOST_MISFITS = 4, /* statements that one step may take with it */
@@ -308,23 +309,18 @@ static struct scenario *bare_copy(const struct scenario *scenario)
 	return copy;
 }
 
-static const char *keep(struct judgement *judgement, const char *text)
-{
-	return text ? MUST(arena_strdup(&judgement->arena, text)) : NULL;
-}
-
 static void copy_judgement(const struct judgement *from, struct judgement *to)
 {
 	to->verdict = from->verdict;
-	to->trouble = keep(to, from->trouble);
+	to->trouble = keep_text(&to->arena, from->trouble);
 	vector_each(old, &from->findings) {
 		struct finding *new = vector_add(&to->findings, *old);
 
-		new->expected = keep(to, old->expected);
-		new->actual = keep(to, old->actual);
-		new->actual_symbol = keep(to, old->actual_symbol);
-		new->actual_dso = keep(to, old->actual_dso);
-		new->evidence = keep(to, old->evidence);
+		new->expected = keep_text(&to->arena, old->expected);
+		new->actual = keep_text(&to->arena, old->actual);
+		new->actual_symbol = keep_text(&to->arena, old->actual_symbol);
+		new->actual_dso = keep_text(&to->arena, old->actual_dso);
+		new->evidence = keep_text(&to->arena, old->evidence);
 	}
 }
 

@@ -118,6 +118,16 @@ static bool is_the_fault(const struct audition *audition, const struct finding *
 	return finding->fault == faults[audition->symptom->kind];
 }
 
+/* The truth has aliases that builtin does not offer, such as _etext. */
+static bool is_accepted(const struct audition *audition)
+{
+	const struct symptom *symptom = audition->symptom;
+	const struct true_sample *sample = vector_last(&audition->candidate.fixture->truth.samples);
+
+	return !symptom->expected && symptom->kind == DISAGREE_WRONG && symptom->theirs.symbol &&
+	       has_name(&sample->frames[audition->depth], symptom->theirs.symbol);
+}
+
 static struct symrig_error *compare(struct audition *audition, enum likeness_of_telling *likeness)
 {
 	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
@@ -134,11 +144,15 @@ static struct symrig_error *compare(struct audition *audition, enum likeness_of_
 		 same_trouble(judgement.trouble, audition->symptom->trouble);
 	/* It is known not to read a jitdump, say. On a recording, that only shows in the names. */
 	if (judgement.verdict == VERDICT_UNSUPPORTED &&
+	    audition->symptom->outcome != OUTCOME_CRASHED &&
+	    audition->symptom->outcome != OUTCOME_TIMED_OUT &&
 	    !starts_with(judgement.trouble ?: "", "exit code")) {
 		audition->line = 0;
 		fails = true;
 	}
 	*likeness = fails ? TELLING_FAILS_ALIKE : TELLING_DIFFERS;
+	if (!fails && audition->line && is_accepted(audition))
+		*likeness = TELLING_IS_EXCUSED;
 	/* On a convention, it does not matter how the subject differs. */
 	vector_each(finding, &judgement.findings)
 		if (is_the_frame(audition, finding) && finding->is_excused)
@@ -167,9 +181,8 @@ static struct symrig_error *try_telling(struct audition audition_of, const struc
 			audition.depth = statement->words.count - 1;
 		}
 	/* A scenario can state an expectation only for a sample's first frame. */
-	if (!play(&audition) || (audition.line && !audition.depth && !state_expectation(&audition)))
-		return NULL;
-	TRY(satisfy_builtin(&audition, &builtin_agrees));
+	if (play(&audition) && (!audition.line || audition.depth || state_expectation(&audition)))
+		TRY(satisfy_builtin(&audition, &builtin_agrees));
 	if (builtin_agrees)
 		TRY(compare(&audition, &likeness));
 	if (retelling->scenario && likeness <= retelling->likeness)
@@ -191,8 +204,7 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 		{ .is_staged = true },
 		{ .has_all_symbols = true },
 		{ .has_all_symbols = true, .is_staged = true },
-		/* perf bisects its list of files, so which of two it finds depends on the others.
-		 */
+		/* perf bisects its list of files, so the others decide which of two it finds. */
 		{ .files_omitted = 1 },
 		{ .files_omitted = 2 },
 		{ .files_omitted = 3 },
@@ -204,6 +216,7 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 	retelling->focus = (struct focus){
 		symptom->has_sample,
 		symptom->needs_callers,
+		options->test && !symptom->has_sample,
 		symptom->frame,
 		{ symptom->expected ?: symptom->ours.symbol, symptom->theirs.symbol },
 	};

@@ -15,7 +15,7 @@ enum likeness_of_telling {
 /* A zeroed one is empty. */
 struct retelling {
 	enum likeness_of_telling likeness;
-	struct scenario *scenario; /* the best one, or NULL if none was valid */
+	struct scenario *scenario; /* the best one, which may be invalid if it differs */
 	uint32_t line;		   /* of the symptom's sample, or 0 */
 	struct focus focus;
 	struct capture *capture;

@@ -5,6 +5,7 @@
 #include "base/tools/alloc.h"
 #include "regress/commands/recording_options.h"
 #include "regress/reduce/trouble.h"
+#include "regress/scoring/keep.h"
 #include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
@@ -84,18 +85,6 @@ static struct symrig_error *find_frame(const struct frame_key *key,
 	}
 }
 
-static const char *keep(struct symptom *symptom, const char *text)
-{
-	return text ? MUST(arena_strdup(&symptom->arena, text)) : NULL;
-}
-
-static struct answer keep_answer(struct symptom *symptom, struct answer answer)
-{
-	answer.symbol = keep(symptom, answer.symbol);
-	answer.dso = keep(symptom, answer.dso);
-	return answer;
-}
-
 static bool has_name(const struct symrig_frame *frame, const char *name)
 {
 	enum disagreement kind;
@@ -118,19 +107,19 @@ struct symrig_error *symptom_observe(struct symptom *symptom, const struct subje
 	if (subject)
 		TRY(read_real_recording(subject, &options, &answers));
 	symptom->outcome = answers.outcome;
-	symptom->trouble = keep(symptom, answers.trouble);
+	symptom->trouble = keep_text(&symptom->arena, answers.trouble);
 	if (symptom->has_sample)
 		TRY(find_frame(&symptom->frame, recording, &answers, &frame, &theirs));
 	if (!frame)
 		return NULL;
-	symptom->ours = keep_answer(symptom, answer_of_frame(frame));
+	symptom->ours = keep_answer(&symptom->arena, answer_of_frame(frame));
 	theirs = is_builtin ? &symptom->ours : theirs;
 	symptom->is_builtin_right = !symptom->expected || has_name(frame, symptom->expected);
 	symptom->kind = DISAGREE_MISSING;
 	symptom->disagrees = theirs ? diff_disagrees(frame, theirs, &symptom->kind)
 				    : !(answers.is_perf && frame->space == SYMRIG_SPACE_GUEST);
 	if (theirs)
-		symptom->theirs = keep_answer(symptom, *theirs);
+		symptom->theirs = keep_answer(&symptom->arena, *theirs);
 	return NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "regress/commands/progress.h"
 #include "regress/commands/recording_options.h"
 #include "regress/process/interrupt.h"
+#include "regress/scoring/keep.h"
 #include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
@@ -37,17 +38,6 @@ static void comparison_deinit(struct comparison *comparison)
 	buffer_deinit(&comparison->key);
 }
 
-static const char *keep(struct diff *diff, const char *text)
-{
-	return text ? MUST(arena_strdup(&diff->arena, text)) : NULL;
-}
-
-static void keep_answer(struct diff *diff, struct answer *answer)
-{
-	answer->symbol = keep(diff, answer->symbol);
-	answer->dso = keep(diff, answer->dso);
-}
-
 /* The entry for the current key, zeroed if it is new. */
 static void *find_or_add(struct comparison *comparison, struct table *table, size_t size)
 {
@@ -56,7 +46,7 @@ static void *find_or_add(struct comparison *comparison, struct table *table, siz
 
 	if (!entry) {
 		entry = MUST(arena_alloc(&comparison->diff->arena, size));
-		MUST(table_put_text(table, keep(comparison->diff, key), entry));
+		MUST(table_put_text(table, keep_text(&comparison->diff->arena, key), entry));
 	}
 	return entry;
 }
@@ -73,7 +63,7 @@ static void count(struct comparison *comparison, enum disagreement kind, struct 
 	struct diff_group *group = find_or_add(comparison, &comparison->groups, sizeof(*group));
 
 	if (!group->count++) {
-		group->dso = keep(diff, dso);
+		group->dso = keep_text(&diff->arena, dso);
 		group->kind = kind;
 		group->is_of_callers = is_caller;
 		vector_add(&diff->groups, group);
@@ -84,8 +74,8 @@ static void count(struct comparison *comparison, enum disagreement kind, struct 
 
 	if (!same->count) {
 		*same = example;
-		keep_answer(diff, &same->ours);
-		keep_answer(diff, &same->theirs);
+		same->ours = keep_answer(&diff->arena, same->ours);
+		same->theirs = keep_answer(&diff->arena, same->theirs);
 		vector_add(&group->cases, same);
 	}
 	same->count++;
@@ -243,7 +233,7 @@ static struct symrig_error *compare(struct symrig_recording *recording,
 
 	if (error && (interrupted() || !diff->samples.frames))
 		return TAKE(error);
-	diff->damage = keep(diff, error ? error->message : NULL);
+	diff->damage = keep_text(&diff->arena, error ? error->message : NULL);
 	for (const struct answered_sample *left;
 	     (left = matching_next_left(&comparison.matching, &cursor));)
 		count(&comparison, DISAGREE_SURPLUS,
@@ -289,7 +279,7 @@ struct symrig_error *diff_recording(const struct subject *subject,
 	progress_show(&progress, "waiting for %s", subject_label(subject));
 	TRY(read_real_recording(subject, &options, &answers));
 	diff->outcome = answers.outcome;
-	diff->trouble = keep(diff, answers.trouble);
+	diff->trouble = keep_text(&diff->arena, answers.trouble);
 	/* perf may have answered for the sampled ips, and died only over the callers. */
 	diff->is_compared = answers.outcome == OUTCOME_ANSWERED ||
 			    answers.outcome == OUTCOME_GAVE_UP ||

@@ -12,8 +12,9 @@
 
 /* What the scenario is to be about. */
 struct focus {
-	bool has_sample;  /* otherwise it is about the whole recording */
-	bool has_callers; /* they bear on it too */
+	bool has_sample;	/* otherwise it is about the whole recording */
+	bool has_callers;	/* they bear on it too */
+	bool has_each_function; /* a sample is kept for each, not only for each file and section */
 	struct frame_key frame;
 	const char *names[2]; /* of symbols to keep wherever they are; each may be NULL */
 };

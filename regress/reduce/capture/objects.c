@@ -6,7 +6,6 @@
 #include "core/resolve/sources/cache.h"
 #include "regress/reduce/capture/teller.h"
 
-#define DELETED " (deleted)"
 #define DEBUG_ROOT "/usr/lib/debug"
 
 struct object *object_create(struct teller *teller, enum keyword keyword, const char *name,
@@ -126,7 +125,7 @@ static bool is_what_ran(const struct object *object, const struct found_file *fi
 			       : file->route == ROUTE_PATH;
 }
 
-static const char *path_of(struct teller *teller, const struct object *object)
+const char *object_path(struct teller *teller, const struct object *object)
 {
 	const char *path = object->mapping ? object->mapping->path : "";
 	size_t length = strlen(path) - (ends_with(path, DELETED) ? strlen(DELETED) : 0);
@@ -153,7 +152,7 @@ static void probe_own_debug_file(struct teller *teller, struct object *object,
 void object_find_files(struct teller *teller, struct object *object)
 {
 	struct resolver *resolver = teller->resolver;
-	const char *path = path_of(teller, object);
+	const char *path = object_path(teller, object);
 	const char *leaf = object->keyword == KEYWORD_VDSO ? "vdso" : "elf";
 
 	if (object->keyword == KEYWORD_KERNEL)
@@ -216,11 +215,19 @@ static void cover_samples(const struct object *object, struct build *build)
 			outline_cover(outline, part->address, IN_SYMTAB);
 }
 
+/* A reader takes any kallsyms for a kernel with no build-id, so that one gets none made up. */
+static size_t id_size_of(const struct object *object, const struct build *build)
+{
+	if (build->binary)
+		return info_of(build->binary)->build_id_size;
+	if (object->id)
+		return object->id->size;
+	return object->keyword == KEYWORD_KERNEL ? 0 : RECORDED_ID_MAX;
+}
+
 void build_introduce(struct teller *teller, struct object *object, struct build *build)
 {
-	size_t id_size = build->binary ? info_of(build->binary)->build_id_size
-			 : object->id  ? object->id->size
-				       : RECORDED_ID_MAX;
+	size_t id_size = id_size_of(object, build);
 
 	outline_choose(&build->outline, &object->sampled, teller->capture->focus->names,
 		       teller->telling->has_all_symbols);
@@ -284,7 +291,7 @@ static void provide_file(struct teller *teller, const struct object *object,
 
 	draft_add(draft, PARAGRAPH_FILES, KEYWORD_PROVIDE,
 		  words[file->route == ROUTE_PATH && !is_at_path ? ROUTE_OPTION : file->route]);
-	if (is_at_path && !text_is(path, path_of(teller, object)))
+	if (is_at_path && !text_is(path, object_path(teller, object)))
 		draft_text(draft, "path", teller_path(teller, path));
 	if (file->route == ROUTE_CACHE && file->source->file && !text_is(leaf, "elf") &&
 	    !text_is(leaf, "vdso"))

@@ -4,8 +4,7 @@
 #include "base/tools/alloc.h"
 #include "core/elf/internal.h"
 #include "regress/reduce/capture/outline.h"
-
-#define STUB_SUFFIX "@plt"
+#include "regress/reduce/names.h"
 
 struct reader {
 	struct outline *outline;

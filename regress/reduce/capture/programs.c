@@ -4,8 +4,8 @@
 
 #include "base/tools/alloc.h"
 #include "core/resolve/sources/build_id.h"
+#include "core/resolve/user/vdso.h"
 
-#define DELETED " (deleted)"
 #define LARGEST_CODE (UINT64_C(256) << 20)
 /* The model puts its own headers and tables first, and may need more room than the linker did. */
 #define HEADROOM UINT64_C(0x8000)
@@ -94,24 +94,32 @@ static const char *linker_of(const struct build *build, const struct elf_info *i
 	return !is_packed ? NULL : plt ? "mold" : "lld";
 }
 
+/* A 64-bit program may lie below 4 GiB too, but its vdso never does. */
+static bool is_in_narrow_process(const struct teller *teller, const struct mapping *mapping)
+{
+	if (mapping->end > UINT32_MAX)
+		return false;
+	vector_each(note, &teller->capture->notes)
+		if (note->mapping && note->mapping->pid == mapping->pid && is_vdso(note->mapping) &&
+		    note->mapping->end <= UINT32_MAX)
+			return true;
+	return false;
+}
+
 static void write_options(struct teller *teller, const struct object *object,
 			  const struct build *build, const char *linker)
 {
 	const struct elf_info *info = layout_of(object, build);
 	struct draft *draft = &teller->draft;
-	const char *path = object->mapping->path;
 	const struct elf_info *own = info && build->binary ? info : NULL;
-	bool is_narrow = info ? !info->is_64 : object->mapping->end <= UINT32_MAX;
+	bool is_narrow = info ? !info->is_64 : is_in_narrow_process(teller, object->mapping);
 
-	if (is_narrow && teller->arch->bits == 64 && (info || object->keyword == KEYWORD_VDSO))
+	if (is_narrow && teller->arch->bits == 64)
 		draft_text(draft, "bits", "32");
 	draft_flag(draft, "strip", own && !own->has_symtab);
 	if (object->keyword == KEYWORD_VDSO)
 		return;
-	if (ends_with(path, DELETED))
-		path = arena_printf(&teller->arena, "%.*s", (int)(strlen(path) - strlen(DELETED)),
-				    path);
-	draft_text(draft, "path", teller_path(teller, path));
+	draft_text(draft, "path", teller_path(teller, object_path(teller, object)));
 	draft_text(draft, "link", linker);
 	draft_flag(draft, "fixed", build->is_fixed);
 	draft_flag(draft, "debuglink", own && own->debuglink && !own->has_symtab);

@@ -55,13 +55,15 @@ static void note_change(struct capture *capture, const struct record *record, st
 }
 
 /* perf loads a file's symbols at its first sample, and may split its map by sections then. */
-static bool is_first_of_its_kind(struct table *seen, const struct answer *answer)
+static bool is_first_of_its_kind(const struct focus *focus, struct table *seen,
+				 const struct answer *answer)
 {
 	const struct source *binary =
 		answer->placed && answer->binding ? answer->binding->binary : NULL;
 	const void *const key[] = {
 		answer->mapping ? answer->mapping->path : NULL,
 		binary ? elf_file_section_at(binary->elf, answer->address) : NULL,
+		focus->has_each_function ? answer->symbol : NULL,
 	};
 	uint64_t hash = hash_bytes(key, sizeof(key)) + answer->frame.space;
 	bool is_first = !table_get(seen, hash);
@@ -103,7 +105,7 @@ static bool note_sample(struct capture *capture, const struct record *record, st
 	capture->sample_place = record->place;
 	for (size_t depth = 0; depth < count; depth++) {
 		struct note note = note_frame(capture, record, depth);
-		bool matters = is_first_of_its_kind(seen, &note.answer) ||
+		bool matters = is_first_of_its_kind(capture->focus, seen, &note.answer) ||
 			       (is_focus && depth + 1 == count) || (capture->is_small && !depth);
 
 		if (matters || !depth)

@@ -5,6 +5,8 @@
 #include "regress/reduce/capture/outline.h"
 #include "regress/reduce/capture/survey.h"
 
+#define DELETED " (deleted)"
+
 /* One version of a file. It becomes an image. */
 struct build {
 	const char *handle;
@@ -70,8 +72,15 @@ void build_introduce(struct teller *teller, struct object *object, struct build 
 void object_provide(struct teller *teller, const struct object *object);
 /* A word that no other image has, and that can't be taken for another kind of place. */
 const char *teller_handle(struct teller *teller, const char *name);
+/* The path of its mapping, without " (deleted)". */
+const char *object_path(struct teller *teller, const struct object *object);
 /* Where the scenario has a file of the machine. */
 const char *teller_path(struct teller *teller, const char *path);
+
+/* container.c */
+void container_tell_record(struct teller *teller);
+/* A record's type and its size, and nothing of what it holds. */
+void container_tell_unknown(struct teller *teller, const struct note *note);
 
 /*
  * kernel.c and user.c each take the wanted samples in `init`, and write their images. Then they

@@ -197,7 +197,7 @@ static void tell_file_mapping(struct user_teller *user, struct object *object,
 		draft_number(draft, "at", build->base + bias);
 	if (object->keyword == KEYWORD_VDSO)
 		return;
-	draft_flag(draft, "deleted", ends_with(mapping->path, " (deleted)"));
+	draft_flag(draft, "deleted", ends_with(mapping->path, DELETED));
 	draft_number(draft, "inode", inode_of(user, mapping->identity.inode));
 	if (mapping->identity.generation)
 		draft_number(draft, "generation", 1);
@@ -272,7 +272,12 @@ static void tell_compiled(struct user_teller *user, const struct answer *answer,
 {
 	SCOPED(vector_deinit) symbol_list near = { 0 };
 	struct draft *draft = &user->teller->draft;
-	bool has_map = false, has_dump = answer->named_by && answer->named_by->jitdump;
+	const struct focus *focus = user->teller->capture->focus;
+	/* perf is not asked about a scenario with a jitdump, so one is told only where it matters.
+	 */
+	bool has_dump = answer->named_by && answer->named_by->jitdump &&
+			(!focus->has_sample || answer->frame.ip == focus->frame.ip);
+	bool has_map = false;
 
 	for (const struct attempt *tried = answer->binding ? answer->binding->last_attempt : NULL;
 	     tried; tried = tried->previous)
@@ -321,9 +326,10 @@ const char *user_place(struct user_teller *user, const struct note *note)
 				     address_of(object, answer));
 	if (answer->mapping)
 		tell_compiled(user, answer, note->record.pid);
-	return answer->symbol ? arena_printf(&user->teller->arena, "%s+%#" PRIx64,
-					     answer->symbol->name, answer->frame.offset)
-			      : NULL;
+	return table_get(&user->compiled, (uintptr_t)answer->symbol)
+		       ? arena_printf(&user->teller->arena, "%s+%#" PRIx64, answer->symbol->name,
+				      answer->frame.offset)
+		       : NULL;
 }
 
 void user_tell_ids(struct user_teller *user, const struct record *record)

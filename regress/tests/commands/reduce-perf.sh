@@ -27,6 +27,12 @@ has small.scn 'provide kallsyms kcore'
 reduce_bundle plt-lld -s "$perf"
 has plt-lld.scn 'plt-entsize=0'
 
+# A jitdump, which perf can't read, does not stand in for another failure.
+printf '%s\n' 'scenario 1' 'program app ibt' 'func main' 'plt puts' 'exec app' 'record' 'compile fast' \
+	'sample fast' 'sample puts@plt count=2' 'provide file app' 'provide jitdump' >jitted.scn
+reduce_bundle jitted.scn -s "$perf"
+has jitted.scn 'sample puts@plt'
+
 # The walk-through in the manual, as it is written.
 mkdir bin
 ln -s "$SYMRIG" bin/symrig

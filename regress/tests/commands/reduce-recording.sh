@@ -67,9 +67,16 @@ has err 'cut off'
 exits 0 "$SYMRIG" reduce "${recording[@]}" -s builtin --sample 0 --expect main
 has out 'sample work name=main'
 has out 'comes from the reporter'
+has out 'title builtin gives work'
 
 exits 0 "$SYMRIG" reduce -i - --symfs two/symfs -s "$loses_all" < <(cat two/perf.data)
 has out 'sample main'
+
+# A process is 32-bit if its vdso is, also without its program's file.
+printf '%s\n' 'scenario 1' 'program app bits=32' 'vdso vdso bits=32' 'func now' 'record' 'exec app' \
+	'mmap vdso' 'sample now' 'provide cache vdso' >narrow.scn
+reduce_bundle narrow.scn -s "$loses_all"
+has narrow.scn 'sample now'
 
 # A line of kallsyms that names no code is captured if the subject goes by it.
 # shellcheck disable=SC2016
@@ -100,6 +107,8 @@ has crash.scn 'signal 11'
 printf '%s\n' 'scenario 1' 'program app' 'func main' 'func work' 'record' 'exec app pid=4242' \
 	'sample main count=100' 'sample work' 'sample main count=100' 'provide file app' >odd.scn
 "$SYMRIG" gen odd.scn -o odd >/dev/null
+exits 0 "$SYMRIG" reduce odd/perf.data --symfs odd/symfs --test 'grep -qw work truth.tsv'
+has out 'sample work'
 by_pid=$(altered '/\t4242\t/s/\twork\t[^\t]*/\t[unknown]\t-/')
 exits 2 "$SYMRIG" reduce odd/perf.data --symfs odd/symfs -s "$by_pid" --anonymize -o none.scn
 has err 'nothing is written'

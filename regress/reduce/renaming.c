@@ -1,0 +1,71 @@
+/* The pass that gives things plain names: func1, mod1. */
+#include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
+#include "regress/reduce/passes.h"
+
+struct christening {
+	struct edits *edits;
+	struct name_map seen;
+	unsigned int counts[KEYWORD_COUNT], path_count, module_count;
+};
+
+static const char *plain_name(struct christening *christening, enum keyword keyword,
+			      const struct mention *mention)
+{
+	static const char *const stems[KEYWORD_COUNT] = {
+		[KEYWORD_KERNEL] = "vmlinux", [KEYWORD_MODULE] = "mod",
+		[KEYWORD_PROGRAM] = "prog",   [KEYWORD_LIBRARY] = "lib",
+		[KEYWORD_VDSO] = "vdso",      [KEYWORD_SECTION] = ".text.part",
+		[KEYWORD_FUNC] = "func",      [KEYWORD_ALIAS] = "alias",
+		[KEYWORD_LABEL] = "label",    [KEYWORD_OBJECT] = "object",
+		[KEYWORD_PLT] = "import",     [KEYWORD_REGISTER] = "generated",
+		[KEYWORD_COMPILE] = "jitted", [KEYWORD_COMM] = "task",
+		[KEYWORD_EVENT] = "event",
+	};
+	struct arena *texts = &christening->edits->texts;
+
+	if (mention->kind == NAME_PATH)
+		return keyword == KEYWORD_MODULE
+			       ? NULL
+			       : arena_printf(texts, "/srv/file%u", ++christening->path_count);
+	if (mention->option && mention->kind == NAME_IMAGE)
+		return arena_printf(texts, "demo%u", ++christening->module_count);
+	if (!stems[keyword] || mention->option ||
+	    (keyword == KEYWORD_SECTION && !starts_with(mention->name, ".text.")))
+		return NULL;
+	if (!christening->counts[keyword]++ &&
+	    (keyword == KEYWORD_KERNEL || keyword == KEYWORD_VDSO))
+		return stems[keyword];
+	return arena_printf(texts, "%s%u", stems[keyword], christening->counts[keyword]);
+}
+
+static const char *christen(void *context, const struct statement *statement,
+			    const struct mention *mention)
+{
+	struct christening *christening = context;
+	struct table *seen = &christening->seen.by_kind[mention->kind];
+
+	if (!mention->is_definition || name_is_well_known(mention->name) ||
+	    table_get_text(seen, mention->name))
+		return NULL;
+	const char *name = MUST(arena_strdup(&christening->edits->texts, mention->name));
+	const char *plain = plain_name(christening, statement->keyword, mention);
+
+	MUST(table_put_text(seen, name, christening));
+	if (plain && !text_is(plain, name))
+		vector_add(&christening->edits->list,
+			   (struct edit){ EDIT_RENAME, .name = name, .text = plain,
+					  .name_kind = mention->kind });
+	return NULL;
+}
+
+static void list_names(const struct fixture *fixture, struct edits *edits)
+{
+	OWNED(scenario_destroy) struct scenario *copy = scenario_copy(fixture->world->scenario);
+	struct christening christening = { .edits = edits };
+
+	scenario_visit_names(copy, christen, &christening);
+	name_map_deinit(&christening.seen);
+}
+
+const struct pass renaming_pass = { "names", list_names, .is_divisible = true };
