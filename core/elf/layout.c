@@ -31,7 +31,7 @@ static void place_module_sections(struct elf_file *file)
 			file->has_stubs_first = true;
 			continue;
 		}
-		if (!elf_section_is_code(section) || !text_is(section->name, ".text") ||
+		if (!elf_section_is_code(section) || starts_with(section->name, ".init") ||
 		    (!keeps_exit && starts_with(section->name, ".exit")))
 			continue;
 		if (section->size > LARGEST_MODULE || section->alignment > LARGEST_MODULE)
