@@ -281,6 +281,17 @@ static struct symrig_error *name_stub(struct plt *plt, const struct stub *stub)
 			SYMBOL_FUNCTION);
 }
 
+static bool has_stubs(const struct elf_file *file)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(plt_sections); i++) {
+		const struct elf_section *section = elf_file_section_named(file, plt_sections[i]);
+
+		if (section && section->size)
+			return true;
+	}
+	return false;
+}
+
 struct symrig_error *plt_add_symbols(const struct elf_file *file, const struct symbol_table *ifuncs,
 				     struct symbol_builder *builder)
 {
@@ -293,7 +304,8 @@ struct symrig_error *plt_add_symbols(const struct elf_file *file, const struct s
 		.name_budget = NAME_BUDGET * (uint64_t)file->image.left,
 	};
 
-	if (!plt.format || file->info.kind != ELF_PROGRAM)
+	/* A static program that defines _text looks like a kernel, and has stubs for its ifuncs. */
+	if (!plt.format || file->info.kind == ELF_MODULE || !has_stubs(file))
 		return NULL;
 	TRY(find_slots(&plt));
 	if (!plt.slots.count)

@@ -28,6 +28,18 @@ for linker in bfd lld mold; do
 	done
 done
 
+# A static program that looks like a kernel keeps the stubs of its ifuncs.
+cat >static.c <<'END'
+static void chosen(void) {}
+static void (*choose(void))(void) { return chosen; }
+__attribute__((ifunc("choose"))) void indirect(void);
+char _text;
+void _start(void) { indirect(); }
+END
+gcc -static -nostdlib static.c -o static
+stub=$(readelf -SW static | sed -En 's/.* \.i?plt +PROGBITS +([0-9a-f]+) .*/\1/p')
+same "$(ask "name $stub" static)" indirect@plt+0
+
 id=$(printf 'ab%.0s' {1..32})
 gcc -shared -fPIC program.c -o full -Wl,--build-id=0x"$id"
 hidden=$(offset_of full hidden) exported=$(offset_of full exported)
