@@ -63,6 +63,30 @@ static int disk_list(struct symrig_files *files, const char *path, struct file_n
 	return failure;
 }
 
+static int64_t nanoseconds(int64_t seconds, int64_t fraction)
+{
+	return seconds > 0 && seconds < INT64_MAX / SECOND ? seconds * SECOND + fraction : 0;
+}
+
+static struct file_times times_of(int descriptor, const struct stat *status)
+{
+	/* A program can set mtime to the future, and a mere new link moves ctime. */
+	struct file_times times = {
+		.written = MIN(nanoseconds(status->st_mtim.tv_sec, status->st_mtim.tv_nsec),
+			       nanoseconds(status->st_ctim.tv_sec, status->st_ctim.tv_nsec)),
+	};
+#ifdef STATX_BTIME
+	struct statx more;
+
+	if (statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
+	    more.stx_mask & STATX_BTIME)
+		times.created = nanoseconds(more.stx_btime.tv_sec, more.stx_btime.tv_nsec);
+#else
+	(void)descriptor;
+#endif
+	return times;
+}
+
 static int adopt_regular(struct file *file, int descriptor)
 {
 	struct stat status;
@@ -77,6 +101,7 @@ static int adopt_regular(struct file *file, int descriptor)
 	if (!S_ISREG(status.st_mode))
 		return EINVAL;
 	file->info = info_of(&status);
+	file->info.times = times_of(descriptor, &status);
 	if (ioctl(descriptor, FS_IOC_GETVERSION, &generation) == 0)
 		file->info.identity.generation = generation.written;
 	return 0;

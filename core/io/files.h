@@ -30,10 +30,18 @@ struct file_identity {
 	uint64_t generation; /* 0 if unknown. On disk, only an open file has one. */
 };
 
+#define SECOND INT64_C(1000000000)
+
+/* Nanoseconds since 1970, or 0 if unknown. */
+struct file_times {
+	int64_t created, written;
+};
+
 struct file_info {
 	enum file_type type;
 	uint64_t size; /* 0 for a stream, and for most of /proc */
 	struct file_identity identity;
+	struct file_times times; /* only an open file on disk has them */
 };
 
 struct file_view {

@@ -97,6 +97,15 @@ static struct symrig_error *scan(struct recording *recording, const struct recor
 
 static struct symrig_error *keep_file(struct recording *recording, struct file *file)
 {
+	struct file_times *times = &recording->metadata.facts.times, own = file_info(file)->times;
+
+	/* Some archives and file systems round down to one or two seconds. */
+	if (own.written && own.written % SECOND == 0)
+		own = (struct file_times){ .written = MIN(own.written, INT64_MAX - 2 * SECOND) +
+						      2 * SECOND };
+	if (!recording->files.count)
+		times->created = own.created;
+	times->written = MAX(times->written, own.written);
 	if (vector_append(&recording->files, file))
 		return NULL;
 	file_close(file);

@@ -32,7 +32,8 @@ struct recording_facts {
 	const char *path;   /* of the file with the header: DIR/data for a directory */
 	const char *folder; /* DIR for a directory, which may hold kcore_dir; otherwise "" */
 	const char *arch, *os_release, *hostname, *perf_version;
-	uint32_t cpu_count; /* available, online or not */
+	struct file_times times; /* of its files: the first creation and the last write */
+	uint32_t cpu_count;	 /* available, online or not */
 	bool big_endian;
 	bool is_pipe;
 	bool has_clock_id; /* times come from `clock_id`, not from perf's own clock */

@@ -76,8 +76,8 @@ static const char *advise_file(struct explanation *explanation)
 		       "archive` packs) with --buildid-dir.";
 	if (name[0] == '[')
 		return "No file is behind this mapping, and no build-id was recorded for it. For "
-		       "the vdso, record into a file, without --buildid-mmap and without "
-		       "compression.";
+		       "the vdso, record into a file, without compression, and with a new perf add "
+		       "--no-buildid-mmap.";
 	if (id)
 		return explanation_printf(explanation,
 					  "Find the file with build-id %s, and " ADD_TO_CACHE

@@ -42,17 +42,22 @@ static const char *check_build_id(struct elf_search *search, const struct source
 
 static const char *check_without_build_id(struct elf_search *search, const struct source *source)
 {
-	bool has_inode = search->identity && search->identity->inode;
+	const char *doubt;
 
 	if (source->place.given)
 		return "no build-id was recorded, and it was asked for";
 	if (search->resolver->symfs)
 		return "no build-id was recorded, and --symfs vouches for it";
-	if (has_inode && source_has_identity(source, search->identity))
+	if (!search->identity || !search->identity->inode)
+		doubt = "no inode either";
+	else if (!source_has_identity(source, search->identity))
+		doubt = "its inode is not the recorded one";
+	else if (source_is_newer(source, search->resolver->facts->times))
+		doubt = "it was modified after the recording";
+	else
 		return "no build-id was recorded, but it has the recorded inode";
 	binding_refuse(search->resolver, search->binding, SYMRIG_SOURCE_ELF, source,
-		       SYMRIG_UNTRUSTED, "no build-id was recorded, and %s",
-		       has_inode ? "its inode is not the recorded one" : "no inode either");
+		       SYMRIG_UNTRUSTED, "no build-id was recorded, and %s", doubt);
 	return NULL;
 }
 

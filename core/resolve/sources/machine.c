@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <sys/auxv.h>
+#include <time.h>
 
 #include "core/io/cursor.h"
 #include "core/resolve/sources/build_id.h"
@@ -52,15 +53,55 @@ enum likeness machine_runs_module(struct resolver *resolver, const char *name,
 		resolver_printf(resolver, "/sys/module/%s/notes/.note.gnu.build-id", name), id);
 }
 
+static enum likeness compare_line_at(struct resolver *resolver, const char *path,
+				     const char *recorded)
+{
+	char line[256] = { 0 };
+
+	read_own(resolver, path, line, sizeof(line) - 1);
+	line[strcspn(line, "\n")] = '\0';
+	if (!*line || !*recorded)
+		return LIKENESS_UNKNOWN;
+	return text_is(line, recorded) ? LIKENESS_SAME : LIKENESS_DIFFERENT;
+}
+
 enum likeness machine_has_hostname(struct resolver *resolver)
 {
-	char name[256] = { 0 };
+	return compare_line_at(resolver, "/proc/sys/kernel/hostname", resolver->facts->hostname);
+}
 
-	read_own(resolver, "/proc/sys/kernel/hostname", name, sizeof(name) - 1);
-	name[strcspn(name, "\n")] = '\0';
-	if (!*name || !*resolver->facts->hostname)
-		return LIKENESS_UNKNOWN;
-	return text_is(name, resolver->facts->hostname) ? LIKENESS_SAME : LIKENESS_DIFFERENT;
+bool machine_has_program(struct resolver *resolver, const struct mapping *program)
+{
+	if (!program || resolver->symfs)
+		return false;
+	const struct recorded_id *id = build_id_if_any(&program->build_id);
+	const struct source *file = source_load(resolver, SYMRIG_SOURCE_ELF,
+						resolver_place(resolver, "%s", program->path));
+
+	if (file->failure)
+		return false;
+	/* With --buildid-mmap there is no inode. A build-id is on many machines, unlike a name. */
+	return id ? machine_has_hostname(resolver) == LIKENESS_SAME && source_has_build_id(file, id)
+		  : source_has_identity(file, &program->identity);
+}
+
+static int64_t read_clock(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+bool machine_seems_to_run_kernel(struct resolver *resolver)
+{
+	const struct recording_facts *facts = resolver->facts;
+	int64_t boot = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+
+	return (!facts->times.written || facts->times.written > boot) &&
+	       machine_has_hostname(resolver) == LIKENESS_SAME &&
+	       compare_line_at(resolver, "/proc/sys/kernel/osrelease", facts->os_release) ==
+		       LIKENESS_SAME;
 }
 
 const struct source *machine_vdso(struct resolver *resolver)

@@ -15,5 +15,9 @@ enum likeness machine_runs_module(struct resolver *resolver, const char *name,
 				  const struct recorded_id *id);
 /* Whether it has the recorded host name. */
 enum likeness machine_has_hostname(struct resolver *resolver);
+/* Whether it has the very file of that mapping, which may be NULL. */
+bool machine_has_program(struct resolver *resolver, const struct mapping *program);
+/* Whether it has the recorded host name and release, and has been up since the recording ended. */
+bool machine_seems_to_run_kernel(struct resolver *resolver);
 /* The vdso of this very process, or NULL. */
 const struct source *machine_vdso(struct resolver *resolver);

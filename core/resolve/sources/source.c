@@ -160,11 +160,17 @@ const char *source_failure_cause(const struct source *source)
 	return starts_with(cause, ": ") ? cause + 2 : source->failure;
 }
 
+static bool is_same_device(struct file_identity own, const struct file_identity *recorded)
+{
+	return own.major == recorded->major && own.minor == recorded->minor;
+}
+
+/* Where perf makes a record up, the generation is 0, or for `perf inject --jit` 1. */
 static bool is_same_file(struct file_identity own, const struct file_identity *recorded)
 {
-	return own.inode == recorded->inode && own.major == recorded->major &&
-	       own.minor == recorded->minor &&
-	       (!own.generation || !recorded->generation || own.generation == recorded->generation);
+	return own.inode == recorded->inode && is_same_device(own, recorded) &&
+	       (!own.generation || recorded->generation <= 1 ||
+		own.generation == recorded->generation);
 }
 
 bool source_has_identity(const struct source *source, const struct file_identity *recorded)
@@ -176,6 +182,23 @@ bool source_has_identity(const struct source *source, const struct file_identity
 	/* File systems that make up their numbers have the major number 0. */
 	return is_same_file(own, recorded) ||
 	       (own.major == 0 && is_same_file(file_mapped_identity(source->file), recorded));
+}
+
+bool source_is_newer(const struct source *source, struct file_times recording)
+{
+	return source->file && recording.written &&
+	       file_info(source->file)->times.written > recording.written;
+}
+
+bool source_is_successor(const struct source *source, const struct file_identity *recorded,
+			 struct file_times recording)
+{
+	if (!source->file || !recorded->inode || !recording.created)
+		return false;
+	const struct file_info *own = file_info(source->file);
+
+	return own->times.created > recording.created && own->times.created < recording.written &&
+	       is_same_device(own->identity, recorded) && !source_has_identity(source, recorded);
 }
 
 const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,

@@ -50,6 +50,12 @@ void source_deinit(struct source *source);
 const char *source_failure_cause(const struct source *source);
 /* Whether this is the very file that an MMAP2 record describes. */
 bool source_has_identity(const struct source *source, const struct file_identity *recorded);
+/* Whether it was written after the recording ended. */
+bool source_is_newer(const struct source *source, struct file_times recording);
+/* Whether it was created during the recording, on the recorded file's device but as another file.
+ */
+bool source_is_successor(const struct source *source, const struct file_identity *recorded,
+			 struct file_times recording);
 /* The symbols of an ELF file and its debug file, which may be NULL. On failure, NULL and why. */
 const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,
 					  const struct source *debug, const char **failure);

@@ -4,7 +4,6 @@
 
 #include "core/resolve/kernel/kernel.h"
 #include "core/resolve/names.h"
-#include "core/resolve/sources/build_id.h"
 #include "core/resolve/sources/machine.h"
 
 struct birth {
@@ -46,36 +45,18 @@ static uint64_t time_of_leaving(const struct birth *birth, int32_t ancestor)
 	return birth ? birth->time : UINT64_MAX;
 }
 
-/* With --buildid-mmap there is no inode. A build-id is on many machines, so the name must fit too.
- */
-static bool has_program(struct resolver *resolver, const struct mapping *program,
-			enum likeness hostname)
-{
-	if (!program)
-		return false;
-	const struct recorded_id *id = build_id_if_any(&program->build_id);
-	const struct source *file = source_load(resolver, SYMRIG_SOURCE_ELF,
-						resolver_place(resolver, "%s", program->path));
-
-	if (file->failure)
-		return false;
-	return id ? hostname == LIKENESS_SAME && source_has_build_id(file, id)
-		  : source_has_identity(file, &program->identity);
-}
-
 /* Why this machine's /tmp can be believed, or NULL. */
 static const char *reason_to_trust(struct resolver *resolver, const struct jit_process *process)
 {
 	if (resolver->symfs)
 		return "--symfs vouches for it";
 	enum likeness kernel = machine_runs_kernel(resolver, kernel_recorded_id(resolver));
-	enum likeness hostname = machine_has_hostname(resolver);
 
-	if (kernel == LIKENESS_DIFFERENT || hostname == LIKENESS_DIFFERENT)
+	if (kernel == LIKENESS_DIFFERENT || machine_has_hostname(resolver) == LIKENESS_DIFFERENT)
 		return NULL;
 	if (kernel == LIKENESS_SAME)
 		return "this machine runs the recorded kernel";
-	if (has_program(resolver, process->program, hostname))
+	if (machine_has_program(resolver, process->program))
 		return "this machine has the very program that the process ran";
 	return NULL;
 }

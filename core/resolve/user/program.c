@@ -29,6 +29,23 @@ static void find_file(struct resolver *resolver, struct binding *binding,
 	elf_search_finish(&search);
 }
 
+/* perf reads the header's build-ids as it ends, from whatever is at each path by then. */
+static bool has_id_of_successor(struct resolver *resolver, const struct mapping *mapping,
+				const struct recorded_id *id)
+{
+	const struct recording_facts *facts = resolver->facts;
+
+	if (replacements_has(&facts->replacements, mapping->path, &mapping->identity))
+		return true;
+	if (resolver->symfs || !mapping->identity.inode)
+		return false;
+	const struct source *file = source_load(resolver, SYMRIG_SOURCE_ELF,
+						resolver_place(resolver, "%s", mapping->path));
+
+	return source_is_successor(file, &mapping->identity, facts->times) &&
+	       source_has_build_id(file, id);
+}
+
 static void disown_id(struct resolver *resolver, struct binding *binding)
 {
 	binding->id = NULL;
@@ -54,7 +71,7 @@ static const struct binding *find_image(struct resolver *resolver, const struct 
 	if (image)
 		return image;
 	build_id_of_mapping(resolver, &binding, mapping);
-	if (binding.id && replacements_has(&resolver->facts->replacements, mapping->path, identity))
+	if (binding.id && has_id_of_successor(resolver, mapping, binding.id))
 		disown_id(resolver, &binding);
 	else
 		find_file(resolver, &binding, mapping);

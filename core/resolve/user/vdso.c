@@ -73,11 +73,24 @@ static void try_installed(struct elf_search *search, enum process_class class)
 						      release, names[class]));
 }
 
-static void find_image(struct elf_search *search, enum process_class class)
+/* Why the running kernel's vdso is the recorded one, or NULL. */
+static const char *reason_to_trust(struct resolver *resolver, bool has_program)
+{
+	const struct recorded_id *kernel = kernel_recorded_id(resolver);
+
+	if (machine_runs_kernel(resolver, kernel) == LIKENESS_SAME)
+		return "the running kernel has the recorded build-id";
+	if (!kernel && has_program && machine_seems_to_run_kernel(resolver))
+		return "this machine has the recorded host name, kernel release and program";
+	return NULL;
+}
+
+static void find_image(struct elf_search *search, enum process_class class, bool has_program)
 {
 	struct resolver *resolver = search->resolver;
 	struct binding *binding = search->binding;
 	const struct source *own = machine_vdso(resolver);
+	const char *reason;
 
 	if (binding->id) {
 		elf_search_try_cache(search, "vdso");
@@ -89,15 +102,14 @@ static void find_image(struct elf_search *search, enum process_class class)
 	} else if (resolver->symfs) {
 		try_installed(search, class);
 	} else if (own && class_of_file(own) == class &&
-		   machine_runs_kernel(resolver, kernel_recorded_id(resolver)) == LIKENESS_SAME) {
-		binding_take(resolver, binding, SYMRIG_SOURCE_ELF, own,
-			     "the running kernel has the recorded build-id");
+		   (reason = reason_to_trust(resolver, has_program))) {
+		binding_take(resolver, binding, SYMRIG_SOURCE_ELF, own, reason);
 		search->binary = own;
 	}
 }
 
 static struct binding *bind_image(struct resolver *resolver, const struct mapping *mapping,
-				  enum process_class class)
+				  enum process_class class, bool has_program)
 {
 	struct binding binding = binding_empty("[vdso]");
 	struct elf_search search = { .resolver = resolver,
@@ -106,7 +118,7 @@ static struct binding *bind_image(struct resolver *resolver, const struct mappin
 				     .path = find_id(resolver, &binding, mapping, class) };
 
 	if (!binding.has_several_ids)
-		find_image(&search, class);
+		find_image(&search, class, has_program);
 	/* The header's "[vdso]" is that of perf itself, whatever class the process has. */
 	if (elf_search_finish(&search) && !build_id_if_any(&mapping->build_id) &&
 	    (class_of_file(binding.binary) == CLASS_64) != (class == CLASS_64)) {
@@ -121,12 +133,13 @@ static struct binding *bind_image(struct resolver *resolver, const struct mappin
 struct binding *vdso_bind(struct resolver *resolver, const struct mapping *mapping, int32_t pid)
 {
 	enum process_class class = class_of_process(resolver, mapping, pid);
+	bool has_program = machine_has_program(resolver, timeline_program(resolver->timeline, pid));
 	const char *key = resolver_printf(
-		resolver, "%s %d %s", mapping->path, (int)class,
+		resolver, "%s %d %d %s", mapping->path, (int)class, has_program,
 		build_id_hex(resolver, mapping->build_id.bytes, mapping->build_id.size));
 	struct binding *image = table_get_text(&resolver->images, key);
 
-	if (!image && (image = bind_image(resolver, mapping, class)))
+	if (!image && (image = bind_image(resolver, mapping, class, has_program)))
 		resolver_allocated(resolver, table_put_text(&resolver->images, key, image));
 	/* Some kernels record the vdso's address as its file offset. */
 	return program_place(resolver, image, mapping, 0);

@@ -94,6 +94,48 @@ done
 record -g -o - ./bfd-pie 2>/dev/null | tee pipe.data | check bfd-pie bfd-pie -
 agrees_with_perf bfd-pie pipe.data
 
+# Without a build-id, the inode does not show that a file was overwritten, but its time does.
+cp bfd-pie changing
+record -B -o changing.data ./changing 2>/dev/null
+check changing changing changing.data
+sleep 0.1
+cp bfd-no-pie changing
+exits 0 "$SYMRIG" resolve -i changing.data
+has err "modified after the recording"
+same "$(ours changing | cut -d ' ' -f 2 | sort -u)" "[unknown]"
+
+# The header gets the build-id of a file that takes the path later, even if that never runs.
+if [ "$(stat -c %W .)" != 0 ]; then
+	cp bfd-pie changing
+	record -N -o changing.data sh -c './changing; cp bfd-no-pie new; mv new changing; sleep 0.1' \
+		2>/dev/null
+	exits 0 "$SYMRIG" resolve -i changing.data
+	has err "replaced during the recording"
+	same "$(ours changing | cut -d ' ' -f 2 | sort -u)" "[unknown]"
+	# Neither a file that is built during the recording, nor the same build again after it, is one.
+	record -N -o changing.data sh -c 'cp bfd-pie new; mv new changing; ./changing' 2>/dev/null
+	check changing changing changing.data
+	cp bfd-pie new && mv new changing
+	check changing changing changing.data
+fi
+
+# With no kernel build-id, this machine's vdso serves only for a recording of this boot.
+cat >clock.c <<'END'
+#include <time.h>
+int main(void) { struct timespec t; for (int i = 0; i < 2000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
+END
+$CC clock.c -o clock
+record -B -o clock.data ./clock 2>/dev/null
+vdso_statuses() {
+	"$SYMRIG" resolve -i clock.data 2>/dev/null | awk -F '\t' '$7 == "[vdso]" { print $11 }' | sort -u
+}
+if [ -n "$(vdso_statuses)" ]; then
+	same "$(vdso_statuses | grep -cvx -e unverified -e no-symbol)" 0
+	touch -d 2001-01-01 clock.data
+	touch -d 2000-01-01 clock
+	same "$(vdso_statuses)" no-file
+fi
+
 # On overlayfs, as on btrfs, stat and MMAP2 give one file different devices.
 on_overlay() {
 	mkdir -p layers overlay
