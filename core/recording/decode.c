@@ -19,6 +19,18 @@ struct recorded_id decode_build_id(struct cursor *cursor, size_t size)
 	return id;
 }
 
+const char *decode_path(const char *path)
+{
+	static const char *const names[][2] = { { "/tmp/perf-vdso.so-", "[vdso]" },
+						{ "/tmp/perf-vdso32.so-", "[vdso32]" },
+						{ "/tmp/perf-vdsox32.so-", "[vdsox32]" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (starts_with(path, names[i][0]))
+			return names[i][1];
+	return path;
+}
+
 static void decode_task_ids(struct cursor *body, struct record *record)
 {
 	record->pid = (int32_t)cursor_u32(body);
@@ -59,7 +71,7 @@ static void decode_mmap(struct cursor *body, const struct raw_record *raw, struc
 	mmap->is_mmap2 = raw->type == TYPE_MMAP2;
 	if (mmap->is_mmap2)
 		decode_mmap2_fields(body, raw->misc, mmap);
-	mmap->path = cursor_string(body);
+	mmap->path = decode_path(cursor_string(body));
 }
 
 static void decode_comm(struct cursor *body, const struct raw_record *raw, struct record *record)

@@ -42,6 +42,8 @@ struct skimmed skim_samples(const struct events *events, struct cursor records, 
 
 /* Steps over the 20 bytes of a stored build-id. */
 struct recorded_id decode_build_id(struct cursor *cursor, size_t size);
+/* `perf inject` calls a vdso after its own temporary copy. This gives the usual name back. */
+const char *decode_path(const char *path);
 
 static inline enum cpu_mode decode_cpu_mode(uint16_t misc)
 {

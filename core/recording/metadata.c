@@ -3,6 +3,7 @@
 #include "core/recording/decode.h"
 
 #define EVENT_UPDATE_NAME 2
+#define HOST_PID (-1)
 
 void metadata_init(struct metadata *metadata)
 {
@@ -69,6 +70,10 @@ static struct symrig_error *add_build_id(struct metadata *metadata, const struct
 	if (!file.build_id.size)
 		return NULL;
 	TRY_ALLOC(file.path = keep_text(metadata, body));
+	file.path = decode_path(file.path);
+	/* `perf inject -b` marks the files of a kernel sample's callers as a guest's. */
+	if (file.pid == HOST_PID && file.mode == CPU_MODE_GUEST_USER)
+		file.mode = CPU_MODE_USER;
 	TRY_ALLOC(vector_append(&metadata->facts.files, file));
 	return NULL;
 }

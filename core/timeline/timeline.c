@@ -25,6 +25,7 @@ struct timeline {
 	struct table processes, threads; /* by pid and by tid */
 	struct table texts;
 	struct arena arena;
+	bool has_injected_maps; /* by `perf inject -B`, which gives the kernel's a process's pid */
 };
 
 struct symrig_error *timeline_create(struct timeline **timeline)
@@ -120,7 +121,7 @@ static struct mapping *mapping_create(struct timeline *timeline, const struct re
 	return mapping;
 }
 
-static bool apply_mmap(struct timeline *timeline, const struct record *record)
+static bool apply_mmap(struct timeline *timeline, const struct record *record, enum cpu_mode mode)
 {
 	const struct record_mmap *mmap = &record->mmap;
 	struct mapping *mapping =
@@ -133,8 +134,10 @@ static bool apply_mmap(struct timeline *timeline, const struct record *record)
 	mapping->build_id = mmap->build_id;
 	mapping->executable = mmap->executable;
 	mapping->is_mmap2 = mmap->is_mmap2;
-	if (record->mode == CPU_MODE_KERNEL)
+	if (mode == CPU_MODE_KERNEL) {
+		timeline->has_injected_maps |= mmap->is_mmap2 && record->pid > 0;
 		return kernel_space_map(&timeline->kernel, mapping);
+	}
 	struct process *process = acting_process(timeline, record);
 
 	return process && user_space_map(&process->space, mapping, &timeline->arena);
@@ -201,14 +204,26 @@ static void apply_exit(struct timeline *timeline, const struct record *record)
 	}
 }
 
+/* `perf inject -B` marks the mappings of a kernel sample's callers as a guest's. */
+static enum cpu_mode true_mode(const struct timeline *timeline, const struct record *record)
+{
+	if (record->kind != RECORD_MMAP || !timeline->has_injected_maps)
+		return record->mode;
+	if (record->mode == CPU_MODE_GUEST_KERNEL)
+		return CPU_MODE_KERNEL;
+	return record->mode == CPU_MODE_GUEST_USER ? CPU_MODE_USER : record->mode;
+}
+
 struct symrig_error *timeline_apply(struct timeline *timeline, const struct record *record)
 {
-	if (record->mode == CPU_MODE_GUEST_KERNEL || record->mode == CPU_MODE_GUEST_USER ||
-	    record->mode == CPU_MODE_HYPERVISOR)
+	enum cpu_mode mode = true_mode(timeline, record);
+
+	if (mode == CPU_MODE_GUEST_KERNEL || mode == CPU_MODE_GUEST_USER ||
+	    mode == CPU_MODE_HYPERVISOR)
 		return NULL;
 	switch (record->kind) {
 	case RECORD_MMAP:
-		TRY_ALLOC(apply_mmap(timeline, record));
+		TRY_ALLOC(apply_mmap(timeline, record, mode));
 		break;
 	case RECORD_KSYMBOL:
 		TRY_ALLOC(apply_ksymbol(timeline, record));

@@ -294,8 +294,20 @@ START_TEST(guests_and_the_host_stay_apart)
 }
 END_TEST
 
+START_TEST(injected_maps_are_the_host_s)
+{
+	start();
+	apply((struct record){
+		RECORD_MMAP, CPU_MODE_KERNEL, .pid = 1, .tid = 1,
+		.mmap = { K, 0x1000, 0, .path = "[kernel.kallsyms]", .is_mmap2 = true } });
+	apply((struct record){ RECORD_MMAP, CPU_MODE_GUEST_USER, .pid = 1, .tid = 1,
+			       .mmap = { 0x1000, 0x1000, 0, .path = "/caller" } });
+	assert_at(1, 0x1000, "/caller");
+}
+END_TEST
+
 TEST_SUITE("timeline", a_split_keeps_file_offsets, random_maps_and_forks_match_a_page_table,
 	   forks_copy_and_threads_share, only_the_caller_of_execve_survives_it, exit_and_pid_reuse,
 	   huge_page_text_in_any_order, the_kernel_image_is_repaired,
 	   modules_end_where_the_next_thing_starts, overlays_leave_the_kernel_whole,
-	   guests_and_the_host_stay_apart)
+	   guests_and_the_host_stay_apart, injected_maps_are_the_host_s)

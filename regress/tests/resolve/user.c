@@ -1,4 +1,5 @@
 /* User space: when a file is trusted, and that the reading machine lends nothing else. */
+#include "core/io/files.h"
 #include "regress/tests/support/resolving.h"
 
 #define PROGRAMS                          \
@@ -21,6 +22,18 @@ static void put_on_reading_machine(struct resolving *run, const char *path)
 {
 	resolving_copy(run, path, path);
 	run->options.symfs = NULL;
+}
+
+static void give_generation(struct resolving *run, uint64_t generation)
+{
+	OWNED(file_close) struct file *file = NULL;
+	struct file_view view;
+
+	put_on_reading_machine(run, "/bin/app");
+	assert_ok(file_open(run->options.files, NULL, "/bin/app", &file));
+	assert_ok(file_view(file, &view));
+	assert_ok(files_add(run->options.files, "/bin/app", view.data, view.size,
+			    &(struct file_identity){ MAJOR, MINOR, 77, generation }));
 }
 
 START_TEST(the_build_id_decides)
@@ -51,6 +64,21 @@ START_TEST(without_a_build_id_the_symfs_or_the_inode_vouches)
 	assert_answers(&run, "untrusted");
 	assert_ok(symrig_files_set_inode(run.options.files, "/bin/app", MAJOR, MINOR, 77));
 	assert_answers(&run, "main:unverified");
+}
+END_TEST
+
+START_TEST(a_generation_that_perf_made_up_is_not_compared)
+{
+#define GENERATION(number)                                                                         \
+	PROGRAMS "record buildids=none\nexec app inode=77 generation=" #number "\n  sample main\n" \
+		 "provide file app\n"
+	RESOLVING(injected, GENERATION(1));
+	RESOLVING(other, GENERATION(2));
+
+	give_generation(&injected, 9);
+	give_generation(&other, 9);
+	assert_answers(&injected, "main:unverified");
+	assert_answers(&other, "untrusted");
 }
 END_TEST
 
@@ -130,6 +158,17 @@ START_TEST(a_symfs_vouches_for_its_installed_vdso)
 	assert_answers(&run, "no-file");
 	resolving_copy(&run, "/vdso", "root/lib/modules/6.1.0-symrig/vdso/vdso64.so");
 	assert_answers(&run, "time:unverified");
+}
+END_TEST
+
+START_TEST(perf_s_copy_of_the_vdso_is_the_vdso)
+{
+	RESOLVING(run, "program app\n  func main\nvdso fast\n  func time\n"
+		       "record buildids=none\nexec app\nmmap fast\n"
+		       "raw-build-id /tmp/perf-vdso.so-LD9zXw fast\n  sample time\n"
+		       "provide cache fast\n");
+
+	assert_answers(&run, "time:verified");
 }
 END_TEST
 
@@ -226,10 +265,11 @@ START_TEST(a_jitdump_is_followed_over_time_and_across_a_fork)
 END_TEST
 
 TEST_SUITE("resolve/user", the_build_id_decides, without_a_build_id_the_symfs_or_the_inode_vouches,
-	   a_symfs_shuts_out_the_reading_machine, a_deleted_file_is_known_only_by_build_id,
-	   several_ids_for_a_path_are_not_guessed_between,
+	   a_generation_that_perf_made_up_is_not_compared, a_symfs_shuts_out_the_reading_machine,
+	   a_deleted_file_is_known_only_by_build_id, several_ids_for_a_path_are_not_guessed_between,
 	   the_header_s_id_is_not_that_of_a_file_that_was_replaced,
-	   a_symfs_vouches_for_its_installed_vdso, a_damaged_file_is_a_status_and_one_warning,
+	   a_symfs_vouches_for_its_installed_vdso, perf_s_copy_of_the_vdso_is_the_vdso,
+	   a_damaged_file_is_a_status_and_one_warning,
 	   a_debug_file_serves_alone_only_where_it_can_be_placed,
 	   a_debug_file_of_another_build_is_refused, a_32_bit_process_does_not_get_the_64_bit_vdso,
 	   this_machines_perf_map_needs_evidence,
