@@ -26,9 +26,10 @@ enum placement {
 
 struct binding {
 	const char *dso;
-	const struct recorded_id *id; /* NULL if none was recorded */
-	bool has_several_ids;	      /* so it is unknown which build this mapping held */
-	bool was_replaced;	      /* so the header's build-id is that of a later file */
+	const struct recorded_id *id;  /* NULL if none was recorded */
+	bool has_several_ids;	       /* so it is unknown which build this mapping held */
+	bool was_replaced;	       /* so the header's build-id is that of another file */
+	const struct source *namesake; /* at the path, with the id but another inode; or NULL */
 
 	const struct symbol_table *symbols; /* NULL if no source was taken */
 	enum symrig_status trust;	    /* of a name from them */

@@ -125,8 +125,9 @@ const char *explanation_advice(struct explanation *explanation)
 		return "The recording lists several builds under this name, and not which one ran. "
 		       "Record again with `perf record --buildid-mmap`.";
 	if (explanation->binding.was_replaced)
-		return "Another file took this path during the recording, and the recorded "
-		       "build-id is that one's. Record again with `perf record --buildid-mmap`.";
+		return "The recorded build-id is that of another file, which was at this path as "
+		       "perf "
+		       "ended. Record again with `perf record --buildid-mmap`.";
 	if (mapping && mapping->kind == MAPPING_ANONYMOUS)
 		return advise_jit(explanation);
 	if (answer->frame.status == SYMRIG_NO_SYMBOL)

@@ -184,21 +184,22 @@ bool source_has_identity(const struct source *source, const struct file_identity
 	       (own.major == 0 && is_same_file(file_mapped_identity(source->file), recorded));
 }
 
-bool source_is_newer(const struct source *source, struct file_times recording)
+bool source_has_other_inode(const struct source *source, const struct file_identity *recorded)
 {
-	return source->file && recording.written &&
-	       file_info(source->file)->times.written > recording.written;
+	return source->file && is_same_device(file_info(source->file)->identity, recorded) &&
+	       !source_has_identity(source, recorded);
 }
 
-bool source_is_successor(const struct source *source, const struct file_identity *recorded,
-			 struct file_times recording)
+bool source_is_newer(const struct source *source, struct file_times recording)
 {
-	if (!source->file || !recorded->inode || !recording.created)
-		return false;
-	const struct file_info *own = file_info(source->file);
+	return recording.written && file_info(source->file)->times.written > recording.written;
+}
 
-	return own->times.created > recording.created && own->times.created < recording.written &&
-	       is_same_device(own->identity, recorded) && !source_has_identity(source, recorded);
+bool source_was_created_during(const struct source *source, struct file_times recording)
+{
+	int64_t created = file_info(source->file)->times.created;
+
+	return recording.created && created > recording.created && created < recording.written;
 }
 
 const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,

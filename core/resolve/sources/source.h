@@ -50,12 +50,11 @@ void source_deinit(struct source *source);
 const char *source_failure_cause(const struct source *source);
 /* Whether this is the very file that an MMAP2 record describes. */
 bool source_has_identity(const struct source *source, const struct file_identity *recorded);
-/* Whether it was written after the recording ended. */
+/* Whether it is on that file's device, but is another. */
+bool source_has_other_inode(const struct source *source, const struct file_identity *recorded);
+/* These two compare an open file with the recording's own, and are false if a time is unknown. */
 bool source_is_newer(const struct source *source, struct file_times recording);
-/* Whether it was created during the recording, on the recorded file's device but as another file.
- */
-bool source_is_successor(const struct source *source, const struct file_identity *recorded,
-			 struct file_times recording);
+bool source_was_created_during(const struct source *source, struct file_times recording);
 /* The symbols of an ELF file and its debug file, which may be NULL. On failure, NULL and why. */
 const struct symbol_table *source_symbols(struct resolver *resolver, const struct source *binary,
 					  const struct source *debug, const char **failure);

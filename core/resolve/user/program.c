@@ -7,6 +7,8 @@
 #include "core/resolve/sources/elf_search.h"
 
 #define DELETED " (deleted)"
+#define SMALLEST_PAGE (4 << 10)
+#define LARGEST_PAGE (64 << 10)
 
 static void find_file(struct resolver *resolver, struct binding *binding,
 		      const struct mapping *mapping)
@@ -29,21 +31,28 @@ static void find_file(struct resolver *resolver, struct binding *binding,
 	elf_search_finish(&search);
 }
 
-/* perf reads the header's build-ids as it ends, from whatever is at each path by then. */
-static bool has_id_of_successor(struct resolver *resolver, const struct mapping *mapping,
-				const struct recorded_id *id)
+/* The file at the path, if it has the header's build-id but is not the file that was mapped. */
+static const struct source *find_namesake(struct resolver *resolver, const struct mapping *mapping,
+					  const struct recorded_id *id)
 {
-	const struct recording_facts *facts = resolver->facts;
-
-	if (replacements_has(&facts->replacements, mapping->path, &mapping->identity))
-		return true;
 	if (resolver->symfs || !mapping->identity.inode)
-		return false;
+		return NULL;
 	const struct source *file = source_load(resolver, SYMRIG_SOURCE_ELF,
 						resolver_place(resolver, "%s", mapping->path));
 
-	return source_is_successor(file, &mapping->identity, facts->times) &&
-	       source_has_build_id(file, id);
+	return source_has_other_inode(file, &mapping->identity) && source_has_build_id(file, id)
+		       ? file
+		       : NULL;
+}
+
+/* perf reads the header's build-ids as it ends, from whatever is at each path by then. */
+static bool has_id_of_successor(struct resolver *resolver, const struct binding *binding,
+				const struct mapping *mapping)
+{
+	const struct recording_facts *facts = resolver->facts;
+
+	return replacements_has(&facts->replacements, mapping->path, &mapping->identity) ||
+	       (binding->namesake && source_was_created_during(binding->namesake, facts->times));
 }
 
 static void disown_id(struct resolver *resolver, struct binding *binding)
@@ -71,7 +80,9 @@ static const struct binding *find_image(struct resolver *resolver, const struct 
 	if (image)
 		return image;
 	build_id_of_mapping(resolver, &binding, mapping);
-	if (binding.id && has_id_of_successor(resolver, mapping, binding.id))
+	if (binding.id)
+		binding.namesake = find_namesake(resolver, mapping, binding.id);
+	if (binding.id && has_id_of_successor(resolver, &binding, mapping))
 		disown_id(resolver, &binding);
 	else
 		find_file(resolver, &binding, mapping);
@@ -109,7 +120,7 @@ static bool address_of_start(const struct elf_info *info, const struct mapping *
 		return true;
 	if (!code || !mapping->executable || mapping->is_huge_page_text)
 		return false;
-	for (uint64_t page = 4 << 10; page <= 64 << 10; page *= 4) {
+	for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
 		*address = code->address / page * page;
 		if (align_up(code->address + code->memory_size, page) - *address ==
 		    mapping->end - mapping->start)
@@ -147,7 +158,46 @@ struct binding *program_place(struct resolver *resolver, const struct binding *i
 	return binding;
 }
 
+/* Whether a loader would make this mapping of the file. The first one may span all segments. */
+static bool is_segment_of(const struct elf_info *info, const struct mapping *mapping)
+{
+	uint64_t size = mapping->end - mapping->start;
+
+	for (size_t i = 0; i < info->segment_count; i++) {
+		const struct elf_segment *segment = &info->segments[i];
+
+		for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
+			uint64_t start = segment->offset / page * page;
+			uint64_t own = align_up(segment->offset + segment->file_size, page) - start;
+
+			if (start == mapping->offset && (size == own || (i == 0 && size > own)))
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * A namesake is the same build installed again, or else a file that perf mistook for the mapped
+ * one, as it does outside a chroot. Only the mapping's bounds can tell.
+ */
+static bool is_mistaken(const struct binding *image, const struct mapping *mapping)
+{
+	return image->namesake && image->binary && mapping->executable &&
+	       !mapping->is_huge_page_text &&
+	       !is_segment_of(elf_file_info(image->binary->elf), mapping);
+}
+
 struct binding *program_bind(struct resolver *resolver, const struct mapping *mapping)
 {
-	return program_place(resolver, find_image(resolver, mapping), mapping, mapping->offset);
+	const struct binding *image = find_image(resolver, mapping);
+	struct binding refused = binding_empty(mapping->path);
+
+	if (!image || !is_mistaken(image, mapping))
+		return program_place(resolver, image, mapping, mapping->offset);
+	refused.was_replaced = true;
+	binding_refuse(resolver, &refused, SYMRIG_SOURCE_ELF, image->namesake, SYMRIG_UNTRUSTED,
+		       "it has the header's build-id, but neither the inode nor the segment that "
+		       "was mapped");
+	return binding_finish(resolver, &refused);
 }

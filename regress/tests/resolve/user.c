@@ -148,6 +148,26 @@ START_TEST(the_header_s_id_is_not_that_of_a_file_that_was_replaced)
 }
 END_TEST
 
+START_TEST(another_inode_with_the_header_s_id_must_have_the_mapped_segment)
+{
+#define OUTSIDE(image)                                                                  \
+	"program inside path=/bin/app\n  func main size=0x3000\n"                       \
+	"program outside path=/bin/app\n  func stranger\n"                              \
+	"record buildids=none\nexec inside inode=77\nraw-build-id /bin/app " image "\n" \
+	"  sample main\nprovide file " image "\n"
+	RESOLVING(again, OUTSIDE("inside"));
+	RESOLVING(chroot, OUTSIDE("outside"));
+
+	put_on_reading_machine(&again, "/bin/app");
+	put_on_reading_machine(&chroot, "/bin/app");
+	assert_ok(symrig_files_set_inode(again.options.files, "/bin/app", MAJOR, MINOR, 78));
+	assert_ok(symrig_files_set_inode(chroot.options.files, "/bin/app", MAJOR, MINOR, 78));
+	assert_answers(&again, "main:verified");
+	assert_answers(&chroot, "untrusted");
+	assert_warned(&chroot, "nor the segment");
+}
+END_TEST
+
 START_TEST(a_symfs_vouches_for_its_installed_vdso)
 {
 	RESOLVING(run, "program app\n  func main\nvdso fast\n  func time\n"
@@ -268,6 +288,7 @@ TEST_SUITE("resolve/user", the_build_id_decides, without_a_build_id_the_symfs_or
 	   a_generation_that_perf_made_up_is_not_compared, a_symfs_shuts_out_the_reading_machine,
 	   a_deleted_file_is_known_only_by_build_id, several_ids_for_a_path_are_not_guessed_between,
 	   the_header_s_id_is_not_that_of_a_file_that_was_replaced,
+	   another_inode_with_the_header_s_id_must_have_the_mapped_segment,
 	   a_symfs_vouches_for_its_installed_vdso, perf_s_copy_of_the_vdso_is_the_vdso,
 	   a_damaged_file_is_a_status_and_one_warning,
 	   a_debug_file_serves_alone_only_where_it_can_be_placed,
