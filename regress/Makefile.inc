@@ -104,5 +104,6 @@ libregress_la_SOURCES += regress/reduce/capture/kernel.c regress/reduce/capture/
 libregress_la_SOURCES += regress/commands/reduce.c regress/reduce/trouble.h
 libregress_la_SOURCES += regress/reduce/witness.c regress/reduce/witness.h
 libregress_la_SOURCES += regress/reduce/control.c regress/reduce/control.h
+libregress_la_SOURCES += regress/reduce/cures.c regress/reduce/cures.h
 libregress_la_SOURCES += regress/reduce/outputs.c regress/reduce/outputs.h
 libregress_la_SOURCES += regress/reduce/renaming.c regress/reduce/capture/container.c

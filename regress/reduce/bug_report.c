@@ -28,10 +28,26 @@ static void inquiry_deinit(struct inquiry *inquiry)
 	diff_deinit(&inquiry->callers);
 }
 
+/* That is by design. A scenario could only show another bug, and a bundle would hide the rest. */
+static bool is_kept_from_kallsyms(const struct inquiry *inquiry)
+{
+	const struct subject *subject = inquiry->options->subject;
+
+	return subject && starts_with(subject_version(subject), "perf") &&
+	       inquiry->report->files.symfs && inquiry->symptom.kind == DISAGREE_LOST &&
+	       capture_needs_cached_kallsyms(inquiry->retelling.capture);
+}
+
 static struct symrig_error *retell_symptom(struct inquiry *inquiry)
 {
-	return retell(&inquiry->report->files, &inquiry->symptom, inquiry->options,
-		      &inquiry->retelling);
+	TRY(retell(&inquiry->report->files, &inquiry->symptom, inquiry->options,
+		   &inquiry->retelling));
+	if (is_kept_from_kallsyms(inquiry)) {
+		command_note(
+			"perf reads no cached kallsyms with --symfs; name one with --kallsyms");
+		inquiry->retelling.likeness = TELLING_IS_EXCUSED;
+	}
+	return NULL;
 }
 
 static void announce(const struct inquiry *inquiry, uint64_t sample)
@@ -126,7 +142,8 @@ static struct symrig_error *follow_group(struct inquiry *inquiry, const struct d
 		take_case(inquiry, group, i);
 		announce(inquiry, group->cases.items[i]->sample);
 		TRY(retell_symptom(inquiry));
-		if (*likeness == TELLING_FAILS_ALIKE || interrupted())
+		if (*likeness == TELLING_FAILS_ALIKE || is_kept_from_kallsyms(inquiry) ||
+		    interrupted())
 			return NULL;
 		if (*likeness == TELLING_IS_EXCUSED)
 			command_note("that is a matter of convention, and no failure");

@@ -103,7 +103,8 @@ struct symrig_error *fall_back(const struct bug_report *report, const struct sym
 	progress_clear(&trial.progress);
 	TRY(error);
 	if (!interrupted())
-		TRY(retell(&trial.files, symptom, options, retelling));
+		TRY(retell(&trial.files, symptom, options, retelling)
+			    ?: retell_in_file_order(symptom, options, retelling));
 	if (retelling->likeness != TELLING_DIFFERS)
 		return NULL;
 	if (options->anonymizes)

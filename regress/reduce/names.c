@@ -29,8 +29,9 @@ bool name_is_well_known(const char *name)
 {
 	bool is_mapping_symbol = name[0] == '$' && name[1] && strchr("adtx", name[1]) &&
 				 !name[2 + strspn(name + 2, ".0123456789")];
+	bool is_local_label = starts_with(name, ".L") && !name[2 + strspn(name + 2, "0123456789 ")];
 
-	return is_mapping_symbol || starts_with(name, "$xrv") ||
+	return is_mapping_symbol || is_local_label || starts_with(name, "$xrv") ||
 	       is_one_of(name, "_text|_stext|_etext|_edata|_end|_entry_trampoline|"
 			       "__entry_SYSCALL_64_trampoline|[kernel.kallsyms]_text|"
 			       "[kernel.kallsyms]_stext|.text|.rodata|.data|.bss|cpu-clock");

@@ -40,5 +40,5 @@ void scenario_rename(struct scenario *scenario, const struct name_map *map);
 
 /* The "+OFFSET" at the end of a place, or the empty string there. */
 const char *place_offset(const char *place);
-/* Whether kernels and tools go by this very name, as by _text or $x. */
+/* Whether kernels and tools go by this very name, as by _text, $x or .L0. */
 bool name_is_well_known(const char *name);

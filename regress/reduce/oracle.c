@@ -5,6 +5,7 @@
 #include "regress/reduce/edits.h"
 #include "regress/reduce/outside_test.h"
 #include "regress/reduce/trouble.h"
+#include "regress/scoring/trial.h"
 
 #define HASH(...) hash_bytes((const uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }))
 
@@ -144,6 +145,29 @@ static uint64_t claim_behind(const struct oracle *oracle, const struct candidate
 			&sample->frames[MIN(finding->depth, sample->frame_count - 1)]);
 }
 
+/* Not the right name, nor one such as .plt or _etext that no statement gives. */
+static bool names_other_code(const struct candidate *candidate, const struct finding *finding)
+{
+	const struct fixture *fixture = candidate->fixture;
+	const char *name = finding->actual_symbol;
+
+	if (!name || finding->sample == NO_SAMPLE || finding->place == PLACE_DATA)
+		return false;
+	const struct true_sample *sample = &fixture->truth.samples.items[finding->sample];
+
+	if (finding->depth < sample->frame_count &&
+	    frame_has_name(&sample->frames[finding->depth], name))
+		return false;
+	vector_each(statement, &candidate->scenario->statements)
+		if ((grammar[statement->keyword].role == ROLE_CONTENT ||
+		     statement->keyword == KEYWORD_COMPILE ||
+		     statement->keyword == KEYWORD_REGISTER) &&
+		    statement->keyword != KEYWORD_SECTION &&
+		    text_is(statement->words.items->text, name))
+			return true;
+	return false;
+}
+
 static bool makes_claim(const struct oracle *oracle, const struct candidate *candidate)
 {
 	const struct true_frame *frame;
@@ -207,7 +231,8 @@ const struct finding *oracle_finding(const struct oracle *oracle, const struct c
 	vector_each(finding, &judgement->findings)
 		if (wanted && !finding->is_excused && finding->fault == wanted->fault &&
 		    finding->line == wanted->line &&
-		    claim_behind(oracle, candidate, finding) == oracle->claim)
+		    claim_behind(oracle, candidate, finding) == oracle->claim &&
+		    (!oracle->names_other_code || names_other_code(candidate, finding)))
 			return finding;
 	return NULL;
 }
@@ -315,8 +340,11 @@ struct symrig_error *oracle_init(struct oracle *oracle, const struct reduce_opti
 
 	oracle->finding = wants_line ? judgement_on_line(&oracle->first, options->line)
 				     : judgement_first_failure(&oracle->first);
-	if (oracle->finding)
+	if (oracle->finding) {
 		oracle->claim = claim_behind(oracle, input, oracle->finding);
+		oracle->names_other_code =
+			options->uses_witness && names_other_code(input, oracle->finding);
+	}
 	if (wants_line ? oracle->finding != NULL : verdict_is_failure(oracle->first.verdict))
 		input->judgement = &oracle->first;
 	return NULL;

@@ -28,9 +28,10 @@ struct oracle {
 
 	struct judgement first; /* on the input */
 	const struct finding *finding;
-	uint64_t claim;	    /* all that the truth says of the finding's frame */
-	struct table sites; /* where the input's frames are */
-	uint32_t witness;   /* the line of a sample that has to stay right, or 0 */
+	uint64_t claim;	       /* all that the truth says of the finding's frame */
+	bool names_other_code; /* the subject's name for it is one that the scenario defines */
+	struct table sites;    /* where the input's frames are */
+	uint32_t witness;      /* the line of a sample that has to stay right, or 0 */
 
 	pthread_mutex_t lock; /* for the rest */
 	struct table judgements;

@@ -332,17 +332,6 @@ static void list_idioms(const struct fixture *fixture, struct edits *edits)
 	}
 }
 
-void list_provisions(const struct fixture *fixture, struct edits *edits)
-{
-	each_statement(statement, i, fixture) {
-		if (statement->keyword != KEYWORD_PROVIDE)
-			continue;
-		add(edits, EDIT_DROP, .statement = i);
-		for (size_t word = 1; word < statement->words.count; word++)
-			add(edits, EDIT_DROP_WORD, .statement = i, .word = word);
-	}
-}
-
 const struct pass shrinking_passes[] = {
 	{ "layout", list_layout, .is_divisible = false },
 	{ "samples", list_samples, .is_divisible = true },

@@ -12,13 +12,10 @@ struct pass {
 	/* Adds the steps that it could take. */
 	void (*list)(const struct fixture *fixture, struct edits *edits);
 	bool is_divisible;  /* its steps are independent, so that many can be tried at once */
-	bool edits_options; /* so it moves no statement, but may open the way to another failure */
+	bool edits_options; /* so it may well open the way to another failure */
 };
 
 /* In the order to run them in. One with no name ends the list. */
 extern const struct pass shrinking_passes[];
 /* Runs once, at the end. */
 extern const struct pass renaming_pass;
-
-/* Adds a step for each provided file, which takes it away. */
-void list_provisions(const struct fixture *fixture, struct edits *edits);

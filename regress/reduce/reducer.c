@@ -1,19 +1,22 @@
 #include "regress/reduce/reducer.h"
 
 #include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
 #include "regress/commands/progress.h"
 #include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/process/parallel.h"
 #include "regress/reduce/anonymize.h"
 #include "regress/reduce/control.h"
+#include "regress/reduce/cures.h"
 #include "regress/reduce/passes.h"
 #include "regress/reduce/witness.h"
 #include "regress/scoring/keep.h"
 
 enum {
 	MOST_MISFITS = 4, /* statements that one step may take with it */
-	FEW_STEPS = 32,	  /* after the first round, so few are not worth trying together */
+	FEW_FILES = 8,
+	FEW_STEPS = 32, /* after the first round, so few are not worth trying together */
 };
 
 #define NO_WINNER SIZE_MAX
@@ -34,7 +37,7 @@ struct race {
 	struct edits edits;
 	VECTOR(size_t) steps; /* where each starts in the edits, and where the last one ends */
 	size_t first, chunk;
-	struct edits cures; /* see find_cures */
+	struct cures cures;
 
 	pthread_mutex_t lock; /* for the rest, and the progress line */
 	size_t winner;
@@ -49,53 +52,6 @@ static struct symrig_error *attempt(struct reducer *reducer, struct candidate *c
 		if (!misfits || !drop_line(candidate->scenario, misfit))
 			return NULL;
 	return oracle_ask(&reducer->oracle, candidate);
-}
-
-static struct symrig_error *try_cure(struct reducer *reducer, const struct scenario *scenario,
-				     const struct edit *cure, bool *is_admitted, bool *still_fails)
-{
-	SCOPED(candidate_deinit) struct candidate cured = { .scenario = scenario_copy(scenario) };
-	uint32_t misfit;
-
-	edits_apply(cure, 1, cured.scenario);
-	*is_admitted = oracle_admits(&reducer->oracle, &cured, &misfit);
-	TRY(*is_admitted ? oracle_ask(&reducer->oracle, &cured) : NULL);
-	*still_fails = cured.judgement;
-	return NULL;
-}
-
-/*
- * A file that the right answer does not need, and without which the subject finds it, is the cause:
- * a stale kcore, say. If another option lets the subject fail without it, that is another bug.
- */
-static struct symrig_error *find_cures(struct race *race)
-{
-	SCOPED(edits_deinit) struct edits provisions = { 0 };
-	const struct candidate *best = &race->reducer->best;
-	bool is_admitted, still_fails;
-
-	list_provisions(best->fixture, &provisions);
-	vector_each(edit, &provisions.list) {
-		if (must_stop(race->reducer->options->deadline))
-			break;
-		TRY(try_cure(race->reducer, best->scenario, edit, &is_admitted, &still_fails));
-		if (is_admitted && !still_fails)
-			vector_add(&race->cures.list, *edit);
-	}
-	return NULL;
-}
-
-static struct symrig_error *check_cures(struct race *race, struct candidate *candidate)
-{
-	bool is_admitted, still_fails = false;
-
-	for (size_t i = 0; i < race->cures.list.count && candidate->judgement; i++) {
-		TRY(try_cure(race->reducer, candidate->scenario, &race->cures.list.items[i],
-			     &is_admitted, &still_fails));
-		if (still_fails)
-			candidate->judgement = NULL;
-	}
-	return NULL;
 }
 
 static bool is_worth_running(struct race *race, size_t number)
@@ -148,7 +104,7 @@ static struct symrig_error *run_chunk(void *context, size_t number)
 	candidate.scenario = scenario_copy(race->reducer->best.scenario);
 	edits_apply(edits, end - start, candidate.scenario);
 	TRY(attempt(race->reducer, &candidate, edits->kind == EDIT_DROP ? MOST_MISFITS : 0));
-	TRY(check_cures(race, &candidate));
+	TRY(cures_check(&race->cures, &race->reducer->oracle, &candidate));
 	pthread_mutex_lock(&race->lock);
 	if (candidate.spoils_witness && race->chunk == 1)
 		MUST(table_put(&race->reducer->taboos, key_of(race->reducer, edits), race));
@@ -166,7 +122,7 @@ static struct symrig_error *run_chunk(void *context, size_t number)
 static void race_deinit(struct race *race)
 {
 	edits_deinit(&race->edits);
-	edits_deinit(&race->cures);
+	cures_deinit(&race->cures);
 	vector_deinit(&race->steps);
 	candidate_deinit(&race->prize);
 }
@@ -210,6 +166,15 @@ static struct symrig_error *sweep(struct race *race)
 	return NULL;
 }
 
+/* Looking for them takes a run for each file. Options are the likeliest way to another bug. */
+static bool needs_cures(const struct reducer *reducer, const struct pass *pass)
+{
+	if (reducer->options->test || pass == &renaming_pass)
+		return false;
+	return pass->edits_options || (reducer->options->uses_witness &&
+				       reducer->best.fixture->world->files.count <= FEW_FILES);
+}
+
 static struct symrig_error *run_pass(struct reducer *reducer, const struct pass *pass)
 {
 	SCOPED(race_deinit)
@@ -217,8 +182,8 @@ static struct symrig_error *run_pass(struct reducer *reducer, const struct pass 
 	size_t count = list_steps(&race);
 	bool goes_in_chunks = pass->is_divisible && (!reducer->round || count > FEW_STEPS);
 
-	if (count && pass->edits_options && !reducer->options->test)
-		TRY(find_cures(&race));
+	if (count && needs_cures(reducer, pass))
+		TRY(cures_find(&reducer->oracle, reducer->best.scenario, &race.cures));
 	for (race.chunk = goes_in_chunks ? count : 1;
 	     race.chunk && !must_stop(reducer->options->deadline);) {
 		TRY(sweep(&race));

@@ -23,7 +23,10 @@ struct reduce_options {
 	bool renames;
 	/* No name, path or build-id of the input may stay. */
 	bool anonymizes;
-	/* Takes half as many runs again, and keeps to one bug where two are near: see witness.h. */
+	/*
+	 * Takes more runs, and keeps to one bug where two are near: see witness.h and cures.h. A
+	 * wrong name that is another function's then stays so.
+	 */
 	bool uses_witness;
 	bool wants_control;
 };

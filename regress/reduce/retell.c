@@ -5,6 +5,7 @@
 #include "regress/reduce/oracle.h"
 #include "regress/reduce/outside_test.h"
 #include "regress/reduce/trouble.h"
+#include "regress/scoring/trial.h"
 
 enum {
 	MOST_REPAIRS = 64
@@ -25,21 +26,13 @@ void retelling_deinit(struct retelling *retelling)
 	*retelling = (struct retelling){ 0 };
 }
 
-static bool has_name(const struct true_frame *frame, const char *name)
-{
-	for (size_t i = 0; i < frame->name_count; i++)
-		if (names_agree(frame->names[i], name))
-			return true;
-	return false;
-}
-
 void sample_expect(struct scenario *scenario, uint32_t line, const struct true_frame *frame,
 		   const char *name)
 {
 	struct statement *sample = statement_on_line(scenario, line);
 	enum expectation wanted = text_is(name, NO_NAME) ? EXPECT_NONE : EXPECT_NAME;
 
-	if (wanted == EXPECT_NAME && !has_name(frame, name))
+	if (wanted == EXPECT_NAME && !frame_has_name(frame, name))
 		statement_set(scenario, sample, "name", name);
 	if (frame->expectation != wanted)
 		statement_set(scenario, sample, "expect", expectation_name(wanted));
@@ -112,20 +105,12 @@ static bool is_the_fault(const struct audition *audition, const struct finding *
 		[DISAGREE_MISSING] = FAULT_NO_ANSWER,
 	};
 
-	if (audition->symptom->expected)
-		return text_is(finding->actual_symbol ?: "",
-			       audition->symptom->theirs.symbol ?: "");
-	return finding->fault == faults[audition->symptom->kind];
-}
-
-/* The truth has aliases that builtin does not offer, such as _etext. */
-static bool is_accepted(const struct audition *audition)
-{
 	const struct symptom *symptom = audition->symptom;
-	const struct true_sample *sample = vector_last(&audition->candidate.fixture->truth.samples);
+	bool is_same_name = text_is(finding->actual_symbol ?: "", symptom->theirs.symbol ?: "");
 
-	return !symptom->expected && symptom->kind == DISAGREE_WRONG && symptom->theirs.symbol &&
-	       has_name(&sample->frames[audition->depth], symptom->theirs.symbol);
+	if (symptom->expected || (is_same_name && finding->actual_symbol))
+		return is_same_name;
+	return finding->fault == faults[symptom->kind];
 }
 
 static struct symrig_error *compare(struct audition *audition, enum likeness_of_telling *likeness)
@@ -151,8 +136,6 @@ static struct symrig_error *compare(struct audition *audition, enum likeness_of_
 		fails = true;
 	}
 	*likeness = fails ? TELLING_FAILS_ALIKE : TELLING_DIFFERS;
-	if (!fails && audition->line && is_accepted(audition))
-		*likeness = TELLING_IS_EXCUSED;
 	/* On a convention, it does not matter how the subject differs. */
 	vector_each(finding, &judgement.findings)
 		if (is_the_frame(audition, finding) && finding->is_excused)
@@ -160,6 +143,45 @@ static struct symrig_error *compare(struct audition *audition, enum likeness_of_
 		else if (is_the_frame(audition, finding) && is_the_fault(audition, finding))
 			*likeness = TELLING_FAILS_ALIKE;
 	return NULL;
+}
+
+static const struct true_frame *frame_of(const struct audition *audition)
+{
+	return &vector_last(&audition->candidate.fixture->truth.samples)->frames[audition->depth];
+}
+
+/* By the model's own view. Stating builtin's answer over that would make a false scenario. */
+static bool is_subject_right(const struct audition *audition)
+{
+	const struct symptom *symptom = audition->symptom;
+	const struct true_frame *frame = frame_of(audition);
+
+	return audition->options->subject && !symptom->expected && symptom->theirs.symbol &&
+	       frame_has_name(frame, symptom->theirs.symbol) &&
+	       (!symptom->theirs.has_offset || symptom->theirs.offset == frame->offset) &&
+	       (frame->expectation == EXPECT_NAME || frame->expectation == EXPECT_EITHER);
+}
+
+static struct symrig_error *hear(struct audition *audition, enum likeness_of_telling *likeness)
+{
+	const char *ours = audition->symptom->ours.symbol;
+	bool builtin_agrees = false;
+
+	if (!play(audition))
+		return NULL;
+	if (audition->line && is_subject_right(audition)) {
+		/* Unless both names are right, the capture has put the sample in the wrong place.
+		 */
+		if (!ours || frame_has_name(frame_of(audition), ours) ||
+		    frame_of(audition)->is_convention)
+			*likeness = TELLING_IS_EXCUSED;
+		return NULL;
+	}
+	/* A scenario can state an expectation only for a sample's first frame. */
+	if (audition->line && !audition->depth && !state_expectation(audition))
+		return NULL;
+	TRY(satisfy_builtin(audition, &builtin_agrees));
+	return builtin_agrees ? compare(audition, likeness) : NULL;
 }
 
 static void audition_deinit(struct audition *audition)
@@ -172,7 +194,6 @@ static struct symrig_error *try_telling(struct audition audition_of, const struc
 {
 	SCOPED(audition_deinit) struct audition audition = audition_of;
 	enum likeness_of_telling likeness = TELLING_DIFFERS;
-	bool builtin_agrees = false;
 
 	audition.candidate.scenario = capture_tell(retelling->capture, telling);
 	vector_each(statement, &audition.candidate.scenario->statements)
@@ -180,11 +201,7 @@ static struct symrig_error *try_telling(struct audition audition_of, const struc
 			audition.line = statement->line;
 			audition.depth = statement->words.count - 1;
 		}
-	/* A scenario can state an expectation only for a sample's first frame. */
-	if (play(&audition) && (!audition.line || audition.depth || state_expectation(&audition)))
-		TRY(satisfy_builtin(&audition, &builtin_agrees));
-	if (builtin_agrees)
-		TRY(compare(&audition, &likeness));
+	TRY(hear(&audition, &likeness));
 	if (retelling->scenario && likeness <= retelling->likeness)
 		return NULL;
 	scenario_destroy(retelling->scenario);
@@ -226,8 +243,21 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 		struct telling telling = tellings[i / 2];
 
 		telling.has_chains = i % 2;
-		if (!telling.has_chains || symptom->needs_callers)
+		/* Without its symfs, the subject would look in other places, and meet other bugs.
+		 */
+		if ((!telling.has_chains || symptom->needs_callers) &&
+		    !(telling.is_staged && files->symfs))
 			TRY(try_telling(audition, &telling, retelling));
 	}
 	return NULL;
+}
+
+struct symrig_error *retell_in_file_order(const struct symptom *symptom,
+					  const struct reduce_options *options,
+					  struct retelling *retelling)
+{
+	if (retelling->likeness != TELLING_DIFFERS || !capture_has_rounds(retelling->capture))
+		return NULL;
+	return try_telling((struct audition){ symptom, .options = options },
+			   &(struct telling){ .keeps_order = true }, retelling);
 }

@@ -25,6 +25,10 @@ MUST_USE struct symrig_error *retell(const struct symrig_options *files,
 				     const struct symptom *symptom,
 				     const struct reduce_options *options,
 				     struct retelling *retelling);
+/* One more try, for a recording that is trimmed: any round that is left in it is needed. */
+MUST_USE struct symrig_error *retell_in_file_order(const struct symptom *symptom,
+						   const struct reduce_options *options,
+						   struct retelling *retelling);
 void retelling_deinit(struct retelling *retelling);
 
 /*

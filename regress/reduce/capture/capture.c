@@ -7,6 +7,8 @@
 /* x86-64 maps its entry code once for each CPU. */
 #define FIRST_TRAMPOLINE UINT64_C(0xfffffe0000006000)
 #define TRAMPOLINE_STRIDE 0x2c000
+/* perf holds a record back for one round. */
+#define ROUNDS_LATE 2
 
 static const struct arch *arch_of(const struct recording_facts *facts)
 {
@@ -89,6 +91,16 @@ static void tell_sample(struct teller *teller, struct narrators narrators, const
 	}
 }
 
+static bool is_late(const struct teller *teller, const struct note *note)
+{
+	const struct record_place *sample = &teller->capture->sample_place;
+
+	return teller->telling->keeps_order && sample->path && note->record.time &&
+	       text_is(note->record.place.path, sample->path) &&
+	       note->record.place.offset > sample->offset &&
+	       grammar_option(teller->draft.last->keyword, "late", strlen("late"));
+}
+
 static void tell_story(struct teller *teller)
 {
 	struct kernel_teller *kernel = kernel_teller_create(teller);
@@ -108,6 +120,8 @@ static void tell_story(struct teller *teller)
 			kernel_tell_recording(kernel);
 			is_recording = true;
 		}
+		size_t told = teller->draft.ends[PARAGRAPH_STORY];
+
 		if (is_sample)
 			tell_sample(teller, (struct narrators){ kernel, user }, note);
 		else if (record->kind == RECORD_OTHER)
@@ -116,6 +130,8 @@ static void tell_story(struct teller *teller)
 			kernel_tell_ksymbol(kernel, &record->ksymbol);
 		else
 			user_tell(user, note);
+		if (teller->draft.ends[PARAGRAPH_STORY] != told && is_late(teller, note))
+			draft_number(&teller->draft, "late", ROUNDS_LATE);
 	}
 	if (!is_recording)
 		container_tell_record(teller);

@@ -23,6 +23,7 @@ struct telling {
 	bool has_all_symbols; /* not just those near the samples */
 	bool is_loose;	      /* the model places programs and their sections */
 	bool has_chains;      /* otherwise each caller is told as a sample of its own */
+	bool keeps_order;     /* a record that is stored after the sample comes too late */
 	size_t files_omitted; /* of those that are mapped, but not sampled */
 	bool is_staged;	      /* the files are on the reading machine, not in a symfs */
 };
@@ -35,6 +36,10 @@ MUST_USE struct symrig_error *capture_create(const struct symrig_options *files,
 void capture_destroy(struct capture *capture);
 DEFINE_OWNED(struct capture, capture_destroy)
 
+/* Whether it has a FINISHED_ROUND, without which perf sorts all records. */
+bool capture_has_rounds(const struct capture *capture);
+/* Whether builtin names the focus from a kallsyms in the build-id cache. */
+bool capture_needs_cached_kallsyms(const struct capture *capture);
 /* The focus is the last sample. It may be invalid: a real file need not fit the model. */
 struct scenario *capture_tell(struct capture *capture, const struct telling *telling);
 

@@ -14,7 +14,7 @@ static char *destination(const struct resolver *resolver, const struct source *s
 
 	if (place.given)
 		return must_strdup(source->kallsyms ? "kallsyms" : "vmlinux");
-	if (cache.path && place.root == cache.root && starts_with(place.path, cache.path))
+	if (capture_is_cached(resolver, place))
 		return must_printf("symfs/.debug/%s", place.path + strlen(cache.path));
 	if (starts_with(place.path, "/kcore_dir/") || (source->kallsyms && resolver->kallsyms.path))
 		return NULL;

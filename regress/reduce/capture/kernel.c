@@ -237,6 +237,30 @@ static void describe_mapping(struct kernel_teller *kernel, const struct record_m
 	draft_number(draft, "kernel-size", mmap->size);
 }
 
+/* Generated code that only kallsyms tells of. */
+static void tell_unrecorded_code(struct kernel_teller *kernel, const struct listing *listing)
+{
+	SCOPED(table_deinit) struct table told = { 0 };
+	struct draft *draft = &kernel->teller->draft;
+
+	vector_each(note, &kernel->teller->capture->notes) {
+		if (!is_kernel_sample(note) || is_generated(note) || listing->shift)
+			continue;
+		const struct symbol *code = symbol_table_find(
+			kallsyms_symbols(listing->source->kallsyms), note->answer.frame.ip);
+
+		if (!code || !code->module || !tag_is_generated(code->module) ||
+		    table_get(&told, code->start))
+			continue;
+		MUST(table_put(&told, code->start, kernel));
+		draft_add(draft, PARAGRAPH_STORY, KEYWORD_REGISTER, code->name);
+		draft_number(draft, "at", code->start);
+		draft_number(draft, "size", MIN(code->end - code->start, PAGE));
+		draft_text(draft, "type", text_is(code->module, "bpf") ? NULL : "ool");
+		draft_flag(draft, "unrecorded", true);
+	}
+}
+
 void kernel_tell_recording(struct kernel_teller *kernel)
 {
 	if (!kernel->image)
@@ -250,6 +274,8 @@ void kernel_tell_recording(struct kernel_teller *kernel)
 			   ends_with(note->record.mmap.path, "_trampoline"));
 	}
 	modules_tell_unrecorded(&kernel->modules);
+	if (kernel->listings.count)
+		tell_unrecorded_code(kernel, kernel->listings.items);
 }
 
 static bool is_listed(const struct kernel_teller *kernel, uint64_t address)

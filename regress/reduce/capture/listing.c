@@ -100,11 +100,16 @@ void listings_find(struct teller *teller, listing_list *listings)
 	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
 	struct resolver *resolver = teller->resolver;
 
+	/* Under a symfs perf does not see a cached copy, and would meet other bugs with one. */
+	bool omits_cached = resolver->symfs && !teller->telling->has_all_symbols &&
+			    !capture_needs_cached_kallsyms(teller->capture);
+
 	kallsyms_copies_list(resolver, &copies);
 	vector_each(copy, &copies) {
 		struct binding trail = binding_empty("");
 
-		if (copy->is_live && !kallsyms_copy_open(resolver, &trail, copy))
+		if ((copy->is_live && !kallsyms_copy_open(resolver, &trail, copy)) ||
+		    (omits_cached && capture_is_cached(resolver, copy->place)))
 			continue;
 		const struct source *source =
 			source_load(resolver, SYMRIG_SOURCE_KALLSYMS, copy->place);

@@ -28,3 +28,9 @@ const char *listing_stray_line(struct teller *teller, const struct listing *list
 			       const char *name, uint64_t address);
 /* The address of _text, or of what comes nearest; `stext` gets that of _stext. 0 for no symbols. */
 uint64_t kernel_origin(const struct symbol_table *symbols, uint64_t *stext);
+
+/* Whether a tag stands for code that the kernel generates, and not for a module. */
+static inline bool tag_is_generated(const char *tag)
+{
+	return text_is(tag, "bpf") || starts_with(tag, "__builtin__");
+}

@@ -7,6 +7,7 @@
 #include "core/resolve/kernel/module_name.h"
 
 #define LARGEST_MODULE (UINT64_C(64) << 20)
+#define USUAL_PLT 0x100
 
 struct load {
 	struct build *build; /* NULL if the module is not loaded */
@@ -58,8 +59,7 @@ static void add_unrecorded(struct module_teller *modules, const struct listing *
 	const struct kallsyms_module *lines = kallsyms_module(listing->source->kallsyms, name);
 	uint64_t base = listing_base(listing, name, 0);
 
-	if (!base || text_is(name, "bpf") || starts_with(name, "__builtin__") ||
-	    find_module(modules, name))
+	if (!base || tag_is_generated(name) || find_module(modules, name))
 		return;
 	bool may_have_run = !listing->shift && is_free(modules, base, lines->text_end);
 	struct module *module = add_module(modules, name, NULL);
@@ -180,6 +180,19 @@ static bool tells_what_ran(const struct module *module, const struct listing *li
 	return binding ? binding->named_by == listing->source : load->base == module->start;
 }
 
+/* builtin learns from kallsyms how far the loader's stubs moved the code. Else any size will do. */
+static void outline_module(const struct module *module, struct build *build)
+{
+	const struct binding *binding = module->object->binding;
+	bool is_placed =
+		binding && binding->binary == build->binary && binding->shift > module->start;
+
+	outline_add_sections(&build->outline, build->binary->elf);
+	if (elf_file_info(build->binary->elf)->has_stubs_first)
+		outline_grow_plt(&build->outline,
+				 is_placed ? binding->shift - module->start : USUAL_PLT);
+}
+
 static void find_builds(struct module_teller *modules, struct module *module)
 {
 	struct teller *teller = modules->teller;
@@ -191,7 +204,7 @@ static void find_builds(struct module_teller *modules, struct module *module)
 		object_find_files(teller, object);
 	}
 	vector_each(build, &object->builds)
-		outline_add_sections(&(*build)->outline, (*build)->binary->elf);
+		outline_module(module, *build);
 	object_read_symbols(teller, object);
 	for (size_t i = 0; i < modules->listings->count; i++) {
 		const struct listing *listing = &modules->listings->items[i];

@@ -8,6 +8,7 @@
 enum {
 	NEIGHBOURS = 8,	  /* on each side of a sampled address */
 	FEW_PIECES = 200, /* an image so small is kept whole */
+	FEW_LABELS = 16,  /* a riscv module has thousands called .L0 */
 	FEW_STUBS = 2,	  /* stand for a PLT that holds no sample */
 };
 
@@ -22,6 +23,17 @@ void outline_add_code(struct outline *outline, const char *name, uint64_t addres
 {
 	vector_add(&outline->parts,
 		   (struct part){ .name = name, .kind = "code", .address = address, .size = size });
+}
+
+void outline_grow_plt(struct outline *outline, uint64_t size)
+{
+	while (outline->parts.count > 1 && outline->parts.items[1].address == NOWHERE)
+		vector_remove(&outline->parts, 0);
+	if (!outline->parts.count || outline->parts.items->address != NOWHERE)
+		return;
+	vector_each(part, &outline->parts)
+		part->address += part->address == NOWHERE ? 0 : size;
+	*outline->parts.items = (struct part){ ".plt", "code", .size = 1, .loaded_size = size };
 }
 
 const struct part *outline_part_at(const struct outline *outline, uint64_t address)
@@ -133,7 +145,7 @@ static void keep_ifuncs(struct outline *outline)
 void outline_choose(struct outline *outline, const address_list *sampled,
 		    const char *const names[2], bool keeps_all)
 {
-	size_t count = outline->pieces.count, stubs = 0;
+	size_t count = outline->pieces.count, stubs = 0, named = 0;
 
 	vector_sort(&outline->pieces, by_place);
 	guess_extents(outline);
@@ -141,8 +153,11 @@ void outline_choose(struct outline *outline, const address_list *sampled,
 	for (size_t i = 0; i < count; i++) {
 		struct piece *piece = &outline->pieces.items[i];
 
-		piece->is_kept = keeps_all || is_named(piece, names) || !i || i + 1 == count ||
-				 piece[-1].part != piece->part || piece[1].part != piece->part ||
+		piece->is_kept = keeps_all ||
+				 (is_named(piece, names) &&
+				  (piece->keyword != KEYWORD_LABEL || named++ < FEW_LABELS)) ||
+				 !i || i + 1 == count || piece[-1].part != piece->part ||
+				 piece[1].part != piece->part ||
 				 (piece->keyword == KEYWORD_PLT && stubs++ < FEW_STUBS);
 	}
 	vector_each(address, sampled)
@@ -238,6 +253,8 @@ static void write_section(const struct part *part, const struct outline_style *s
 	if (__builtin_popcountll(part->alignment) == 1 && part->alignment != 16)
 		draft_number(draft, "align", part->alignment);
 	draft_number(draft, "size", part->size);
+	if (part->loaded_size)
+		draft_number(draft, "loaded-size", part->loaded_size);
 	draft_flag(draft, "segment", part->starts_segment);
 }
 

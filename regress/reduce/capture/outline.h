@@ -15,6 +15,7 @@ struct part {
 	uint64_t address; /* NOWHERE if it is not loaded */
 	uint64_t size, alignment;
 	uint64_t offset;	 /* in the file; 0 if that is unknown */
+	uint64_t loaded_size;	 /* of a module's PLT, once the loader has grown it */
 	uint64_t header_address; /* of a module's section */
 	bool starts_segment;
 	bool is_plt; /* the model makes it */
@@ -55,6 +56,8 @@ void outline_add_symbols(struct outline *outline, const struct elf_file *binary,
 /* The stubs among builtin's symbols for the file. */
 void outline_add_stubs(struct outline *outline, const struct symbol_table *symbols);
 
+/* Puts one PLT of that size in place of those before a module's code. No symbols may be in yet. */
+void outline_grow_plt(struct outline *outline, uint64_t size);
 void outline_add_code(struct outline *outline, const char *name, uint64_t address, uint64_t size);
 /* Lines of kallsyms, `shift` above the outline's addresses. Those outside its parts are lost. */
 void outline_add_listed(struct outline *outline, const symbol_list *symbols, uint64_t shift);

@@ -10,6 +10,7 @@ struct reader {
 	struct outline *outline;
 	const struct elf_file *binary;
 	const char *const *names;
+	bool takes_any;
 	struct table parts;  /* by the name of their section; each is its index plus 1 */
 	struct table pieces; /* by their name and place; likewise */
 };
@@ -88,7 +89,8 @@ void outline_add_sections(struct outline *outline, const struct elf_file *binary
 
 static bool is_wanted(const struct reader *reader, const char *name)
 {
-	return (reader->names[0] && text_is(name, reader->names[0])) ||
+	return (reader->takes_any && !reader->outline->pieces.count) ||
+	       (reader->names[0] && text_is(name, reader->names[0])) ||
 	       (reader->names[1] && text_is(name, reader->names[1]));
 }
 
@@ -216,6 +218,11 @@ void outline_add_symbols(struct outline *outline, const struct elf_file *binary,
 	if (debug || mini)
 		add_table(&reader, debug ?: mini, IN_SYMTAB);
 	add_table(&reader, binary, IN_DYNSYM);
+	/* perf treats a file with no symbol at all differently, so one of data is better than none.
+	 */
+	reader.takes_any = !outline->pieces.count;
+	if (reader.takes_any)
+		add_table(&reader, binary, IN_DYNSYM);
 	table_deinit(&reader.parts);
 	table_deinit(&reader.pieces);
 }

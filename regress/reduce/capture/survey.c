@@ -5,6 +5,7 @@
 #include "regress/process/interrupt.h"
 
 enum {
+	TYPE_FINISHED_ROUND = 68,
 	FEW_SAMPLES = 64, /* of a recording so small, everything is kept */
 	MOST_SAMPLES = 500,
 	MOST_CHANGES = 300, /* to address spaces, besides those at a sampled address */
@@ -35,6 +36,7 @@ static void note_change(struct capture *capture, const struct record *record, st
 		cursor_over(record->bytes, record->size, capture->resolver.facts->big_endian);
 	uint32_t type = cursor_u32(&header);
 
+	capture->has_rounds |= type == TYPE_FINISHED_ROUND;
 	if (record->kind == RECORD_OTHER && (!may_be_unknown(type) || table_get(seen, type)))
 		return;
 	MUST(table_put(seen, type, seen));
@@ -259,6 +261,20 @@ struct symrig_error *capture_create(const struct symrig_options *files, const st
 	choose_notes(capture);
 	*result = TAKE(capture);
 	return NULL;
+}
+
+bool capture_has_rounds(const struct capture *capture)
+{
+	return capture->has_rounds;
+}
+
+bool capture_needs_cached_kallsyms(const struct capture *capture)
+{
+	const struct source *source = NULL;
+
+	vector_each(note, &capture->notes)
+		source = note->record.kind == RECORD_SAMPLE ? note->answer.named_by : source;
+	return source && source->kallsyms && capture_is_cached(&capture->resolver, source->place);
 }
 
 void capture_destroy(struct capture *capture)

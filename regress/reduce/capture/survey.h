@@ -21,6 +21,15 @@ struct capture {
 	struct resolver resolver;	  /* as it is at the focus */
 	VECTOR(struct note) notes;	  /* in time order */
 	struct record_place sample_place; /* of the last sample */
+	bool has_rounds;
 	bool is_small; /* so all of it is kept, and also what follows the focus */
 	struct arena strings;
 };
+
+static inline bool capture_is_cached(const struct resolver *resolver, struct place place)
+{
+	struct place cache = resolver->cache;
+
+	return cache.path && !place.given && place.root == cache.root &&
+	       starts_with(place.path, cache.path);
+}

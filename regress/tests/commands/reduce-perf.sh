@@ -33,6 +33,26 @@ printf '%s\n' 'scenario 1' 'program app ibt' 'func main' 'plt puts' 'exec app' '
 reduce_bundle jitted.scn -s "$perf"
 has jitted.scn 'sample puts@plt'
 
+# A record that is stored too late for perf stays so.
+printf '%s\n' 'scenario 1' 'program app' 'func main' 'record' 'exec app late=3' 'sample main' \
+	'provide file app' >late.scn
+reduce_bundle late.scn -s "$perf"
+has late.scn 'late=2'
+
+# With --symfs, perf reads no cached kallsyms, and that hides no other failure.
+printf '%s\n' 'scenario 1' 'kernel vmlinux' 'func idle' 'module demo' \
+	'func work' 'boot vmlinux' 'insmod demo' 'record buildids=all' 'sample idle count=2' 'sample work' \
+	'provide kallsyms in=cache' 'provide cache demo' >cached.scn
+"$SYMRIG" gen cached.scn -o cached >/dev/null
+exits 0 "$SYMRIG" reduce cached/perf.data --symfs cached --buildid-dir cached/buildid -s "$perf"
+has err 'reads no cached kallsyms'
+has out 'provide cache demo'
+
+# Here the module's file is the cause. Without the first sample, perf would fail on kallsyms alone.
+sed 's/^provide cache/provide file/; s/ in=cache//; s/^module demo/& installed/; s/^func work/section .text.part\n&/' cached.scn >both.scn
+exits 0 "$SYMRIG" reduce both.scn -s "$perf"
+has out 'section .text.part'
+
 # The walk-through in the manual, as it is written.
 mkdir bin
 ln -s "$SYMRIG" bin/symrig
@@ -44,3 +64,11 @@ block scenario >shown.scn
 PATH=$PWD/bin:$PATH exits 0 bash -e walk.sh
 same "$(story report/module-section.scn)" "$(story shown.scn)"
 exits 0 "$SYMRIG" run report/module-section-control.scn -s "$perf"
+
+# A riscv module has one label name at many places, also where the sampled function starts.
+perf=$(perf_at 6.12) || skip "the rest passed, but perf 6.12 is not here"
+printf '%s\n' 'scenario 1' 'machine riscv64' 'kernel vmlinux' 'module demo installed' \
+	'func work bind=local' 'label ".L0 " at=0' 'label ".L0 " at=0x10' 'boot vmlinux' 'insmod demo' \
+	'record' 'sample work+0x12 expect=name' 'provide file demo' >labels.scn
+reduce_bundle labels.scn -s "$perf" --anonymize
+has labels.scn 'wrong: .L0'

@@ -29,6 +29,7 @@ captures plt-sec ' ibt' 'sample .*@plt'
 captures mapping-symbols-riscv 'machine riscv64' 'label .x'
 captures perf-map 'compile ' 'provide perf-map'
 captures bpf-program 'register '
+captures module-plt-before-text 'loaded-size=0x600'
 
 # A reader that takes another build for the recorded one goes on to that build's debug file.
 printf '%s\n' 'scenario 1' 'library old path=/lib/x.so' 'func was' 'library new path=/lib/x.so strip' \
@@ -71,6 +72,18 @@ has out 'title builtin gives work'
 
 exits 0 "$SYMRIG" reduce -i - --symfs two/symfs -s "$loses_all" < <(cat two/perf.data)
 has out 'sample main'
+
+# Code that the kernel generated without a record is known from kallsyms.
+printf '%s\n' 'scenario 1' 'kernel vmlinux' 'func idle' 'boot vmlinux' 'record' \
+	'register stub type=ool unrecorded' 'sample stub' 'provide kallsyms' >generated.scn
+# shellcheck disable=SC2016
+reduce_bundle generated.scn --test 'grep -q "register stub" "$1"' --sample 0
+
+# A file that has only data symbols is not told as one that has none.
+printf '%s\n' 'scenario 1' 'program app strip' 'plt puts' 'func main' 'section .data' \
+	'object stdout table=both' 'exec app' 'record' 'sample puts@plt' 'provide file app' >data.scn
+# shellcheck disable=SC2016
+reduce_bundle data.scn --test 'grep -q "object stdout" "$1"' --sample 0
 
 # A process is 32-bit if its vdso is, also without its program's file.
 printf '%s\n' 'scenario 1' 'program app bits=32' 'vdso vdso bits=32' 'func now' 'record' 'exec app' \

@@ -81,6 +81,12 @@ lacks anonymous.scn private
 exits 0 "$SYMRIG" reduce big.scn -s "$(altered '/^[0-9]*\t1\t/s/\tmain\t[^\t]*/\t[unknown]\t-/')"
 has out 'sample other main'
 
+# A wrong name stays another function's, although this subject would make one up.
+# shellcheck disable=SC2016
+exits 0 "$SYMRIG" reduce big.scn --sample 1 -s 'cmd:name=main; grep -qs main "$SYMRIG_SYMFS"/*/app "$SYMRIG_SYMFS"/*/*/app || name=made_up
+'"'$SYMRIG'"' resolve "$@" | sed "s/\twork\t/\t$name\t/"'
+has out 'gives main'
+
 # An outside test gets the scenario and its files. A control differs by one step.
 # shellcheck disable=SC2016
 stand_in check.sh 'grep -q link=lld "$1" && grep -q "func work" big.scn && test -s perf.data'
