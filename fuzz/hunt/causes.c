@@ -1,6 +1,8 @@
 #include "fuzz/hunt/causes.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/tools/alloc.h"
@@ -8,25 +10,70 @@
 #include "base/tools/escape.h"
 #include "fixtures/catalogue.h"
 
+#define KNOWN "known/"
+#define ALIKE "alike/"
+#define SUFFIX ".scn"
+
+static char *path_in(const struct causes *causes, const char *rest)
+{
+	return must_printf("%s%s%s", causes->folder, ends_with(causes->folder, "/") ? "" : "/",
+			   rest);
+}
+
+/* What follows the folder in the path of one of its files. */
+static const char *path_below(const struct causes *causes, const char *path)
+{
+	path += strlen(causes->folder);
+	return path + (*path == '/');
+}
+
+/* Where the other spellings of a cause go, with a slash at the end. */
+static char *alike_folder(const struct cause *cause)
+{
+	const char *path = cause->spellings.items->path, *name = base_name(path);
+
+	return must_printf("%.*s" ALIKE "%.*s/", (int)(name - path), path,
+			   (int)(strlen(name) - strlen(SUFFIX)), name);
+}
+
+/* A spelling that still fails when the first has been fixed is a cause of its own. */
+static struct cause *owner_of(struct causes *causes, const char *path)
+{
+	vector_each(cause, &causes->list) {
+		AUTO_FREE char *folder = alike_folder(cause);
+
+		if (starts_with(path, folder))
+			return cause;
+	}
+	return vector_add(
+		&causes->list,
+		(struct cause){ .is_known = starts_with(path_below(causes, path), KNOWN) });
+}
+
 static struct symrig_error *take_up(struct causes *causes, const struct subject *subject,
-				    const struct catalogue_entry *entry)
+				    const char *path)
 {
 	OWNED(scenario_destroy) struct scenario *scenario = NULL;
 	SCOPED(examination_deinit) struct examination examination = { 0 };
-	AUTO_FREE char *known = must_printf("%s%sknown/", causes->folder,
-					    ends_with(causes->folder, "/") ? "" : "/");
 
-	TRY(scenario_load(entry->path, &scenario));
+	TRY(scenario_load(path, &scenario));
 	TRY(examine(subject, scenario, &examination));
 	if (!examination.failures.count)
 		return NULL;
 	struct signature *signature = &vector_last(&examination.failures)->signature;
+	struct cause *cause = owner_of(causes, path);
 
-	vector_add(&causes->list, (struct cause){ .signature = *signature,
-						  .path = must_strdup(entry->path),
-						  .is_known = starts_with(entry->path, known) });
+	vector_add(&cause->spellings, (struct spelling){ *signature, .path = must_strdup(path) });
 	*signature = (struct signature){ 0 };
 	return NULL;
+}
+
+static int by_depth(const void *left, const void *right)
+{
+	const struct catalogue_entry *a = left, *b = right;
+
+	return COMPARE(strlen(a->path) - strlen(a->name), strlen(b->path) - strlen(b->name))
+		       ?: strcmp(a->path, b->path);
 }
 
 struct symrig_error *causes_open(struct causes *causes, const struct subject *subject)
@@ -38,15 +85,19 @@ struct symrig_error *causes_open(struct causes *causes, const struct subject *su
 		return error_create(ERROR_SYSTEM, "%s: can't write to this folder", causes->folder);
 	/* It fails on a folder with no scenario, which is the usual case here. */
 	error_destroy(catalogue_add_path(&earlier, causes->folder));
+	vector_sort(&earlier.entries, by_depth);
 	vector_each(entry, &earlier.entries)
-		TRY(take_up(causes, subject, entry));
+		TRY(take_up(causes, subject, entry->path));
 	return NULL;
 }
 
 static void cause_deinit(struct cause *cause)
 {
-	signature_deinit(&cause->signature);
-	free(cause->path);
+	vector_each(spelling, &cause->spellings) {
+		signature_deinit(&spelling->signature);
+		free(spelling->path);
+	}
+	vector_deinit(&cause->spellings);
 }
 
 void causes_deinit(struct causes *causes)
@@ -56,17 +107,59 @@ void causes_deinit(struct causes *causes)
 	vector_deinit(&causes->list);
 }
 
-struct cause *causes_find(const struct causes *causes, const struct signature *failure)
+uint64_t cause_hits(const struct cause *cause)
+{
+	uint64_t hits = 0;
+
+	vector_each(spelling, &cause->spellings)
+		hits += spelling->hits;
+	return hits;
+}
+
+static struct spelling *best_cover(const struct cause *cause, const struct signature *failure,
+				   struct spelling *best)
+{
+	vector_each(spelling, &cause->spellings)
+		if (signature_covers(&spelling->signature, failure) &&
+		    (!best ||
+		     spelling->signature.ingredients.count > best->signature.ingredients.count))
+			best = spelling;
+	return best;
+}
+
+struct spelling *causes_presume(const struct causes *causes, const struct signature *failure)
+{
+	struct spelling *best = NULL;
+
+	vector_each(cause, &causes->list)
+		best = best_cover(cause, failure, best);
+	return best;
+}
+
+struct cause *causes_find(const struct causes *causes, const struct signature *reduced,
+			  size_t least_traits)
 {
 	struct cause *best = NULL;
 
-	vector_each(cause, &causes->list)
-		if ((signature_explains(&cause->signature, failure) ||
-		     signatures_are_twins(&cause->signature, failure)) &&
-		    (!best ||
-		     cause->signature.ingredients.count > best->signature.ingredients.count))
-			best = cause;
+	vector_each(cause, &causes->list) {
+		vector_each(spelling, &cause->spellings) {
+			if (signature_explains(&spelling->signature, reduced) &&
+			    spelling->signature.traits.count >= least_traits) {
+				best = cause;
+				least_traits = spelling->signature.traits.count + 1;
+			}
+		}
+	}
 	return best;
+}
+
+struct cause *causes_start(struct causes *causes, const char *known_as)
+{
+	vector_each(cause, &causes->list)
+		if (known_as && cause->known_as && text_is(cause->known_as, known_as))
+			return cause;
+	return vector_add(&causes->list,
+			  (struct cause){ .known_as = known_as, .is_known = known_as });
 }
 
 static void print_comment(struct buffer *out, const char *label, const char *text)
@@ -103,42 +196,86 @@ static void print_specimen(struct specimen *specimen, const char *origin, const 
 	scenario_print(scenario, out);
 }
 
-static char *free_path(const char *folder, const struct signature *signature)
+/* Makes the folder for the next spelling of a cause, and finds a free name in it. */
+static struct symrig_error *make_room(const struct causes *causes, const struct cause *cause,
+				      const struct signature *signature, char **path)
 {
-	char *path = NULL;
+	AUTO_FREE char *folder = cause->spellings.count
+					 ? alike_folder(cause)
+					 : path_in(causes, cause->is_known ? KNOWN : "");
 
-	for (uint32_t number = signature_hash(signature); !path || disk_exists(path); number++) {
-		free(path);
-		path = must_printf("%s/%s-%s-%06" PRIx32 ".scn", folder, signature->site,
-				   signature->symptom, number & 0xffffff);
+	for (uint32_t number = signature_hash(signature); !*path || disk_exists(*path); number++) {
+		free(*path);
+		*path = must_printf("%s%s-%s-%06" PRIx32 SUFFIX, folder, signature->site,
+				    signature->symptom, number & 0xffffff);
 	}
-	return path;
+	return disk_make_folders(folder);
 }
 
-struct symrig_error *causes_add(struct causes *causes, struct specimen *specimen,
-				const char *origin, const char *known_as)
+static struct symrig_error *take_in(const struct causes *causes, struct cause *cause,
+				    struct cause *other)
+{
+	AUTO_FREE char *folder = alike_folder(other);
+
+	while (other->spellings.count) {
+		struct spelling *spelling = vector_last(&other->spellings);
+		AUTO_FREE char *path = NULL;
+
+		TRY(make_room(causes, cause, &spelling->signature, &path));
+		if (rename(spelling->path, path) != 0)
+			return error_from_errno(errno, "%s", spelling->path);
+		free(spelling->path);
+		spelling->path = TAKE(path);
+		vector_add(&cause->spellings, *spelling);
+		other->spellings.count--;
+	}
+	rmdir(folder);
+	return NULL;
+}
+
+static struct symrig_error *take_in_explained(const struct causes *causes, struct cause *cause,
+					      struct signature signature)
+{
+	vector_each(other, &causes->list)
+		if (other != cause && !other->is_known && other->spellings.items->is_new &&
+		    signature_explains(&signature, &other->spellings.items->signature))
+			TRY(take_in(causes, cause, other));
+	return NULL;
+}
+
+static struct symrig_error *add_spelling(const struct causes *causes, struct cause *cause,
+					 struct specimen *specimen, const char *origin)
 {
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
-	AUTO_FREE char *folder = must_printf("%s%s", causes->folder, known_as ? "/known" : "");
-	AUTO_FREE char *path = free_path(folder, &specimen->signature);
-	uint64_t hits = 1;
+	AUTO_FREE char *path = NULL;
+	struct signature signature = specimen->signature;
 
-	print_specimen(specimen, origin, known_as, &text);
+	print_specimen(specimen, origin, cause->known_as, &text);
 	TRY_ALLOC(!text.failed);
-	TRY(disk_make_folders(folder));
+	TRY(make_room(causes, cause, &signature, &path));
 	TRY(disk_write(path, text.data, text.size, KEEP_EXISTING));
-	for (size_t i = causes->list.count; i--;) {
-		struct cause *old = &causes->list.items[i];
-
-		if (!old->is_new || !signature_explains(&specimen->signature, &old->signature))
-			continue;
-		hits += old->hits;
-		unlink(old->path);
-		cause_deinit(old);
-		vector_remove(&causes->list, i);
-	}
-	vector_add(&causes->list, (struct cause){ specimen->signature, TAKE(path), known_as,
-						  known_as, true, hits });
+	vector_add(&cause->spellings,
+		   (struct spelling){ signature, TAKE(path), .is_new = true, .hits = 1 });
 	specimen->signature = (struct signature){ 0 };
-	return NULL;
+	return take_in_explained(causes, cause, signature);
+}
+
+struct symrig_error *causes_add(struct causes *causes, struct cause *cause,
+				struct specimen *specimen, const char *origin)
+{
+	struct spelling *cover = best_cover(cause, &specimen->signature, NULL);
+
+	if (cover) {
+		cover->hits++;
+		return NULL;
+	}
+	struct symrig_error *error = add_spelling(causes, cause, specimen, origin);
+
+	for (size_t i = causes->list.count; i--;) {
+		if (!causes->list.items[i].spellings.count) {
+			cause_deinit(&causes->list.items[i]);
+			vector_remove(&causes->list, i);
+		}
+	}
+	return error;
 }

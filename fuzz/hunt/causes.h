@@ -1,18 +1,25 @@
 /*
- * The distinct causes of a hunt, each kept as one reduced scenario: FOLDER/NAME.scn, or
- * FOLDER/known/NAME.scn if the catalogue has it. A file that was there before is never changed.
+ * The distinct causes of a hunt. Each is kept as one reduced scenario, FOLDER/NAME.scn, with the
+ * other ways to it in FOLDER/alike/NAME/. Those that the catalogue has are under FOLDER/known/.
+ * A file that was there before is never changed.
  */
 #pragma once
 
 #include "fuzz/hunt/failure.h"
 
-struct cause {
+/* One way to a cause. */
+struct spelling {
 	struct signature signature;
 	char *path;
-	const char *known_as; /* a scenario of the catalogue, or NULL */
-	bool is_known;
 	bool is_new; /* this hunt wrote the file */
 	uint64_t hits;
+	uint64_t presumptions; /* failures that it covered before they were reduced */
+};
+
+struct cause {
+	VECTOR(struct spelling) spellings; /* the first stands for all */
+	const char *known_as;		   /* a scenario of the catalogue, or NULL */
+	bool is_known;
 };
 
 /* Only the folder has to be set. */
@@ -24,8 +31,17 @@ struct causes {
 /* Makes the folder, and takes up what earlier hunts left in it. */
 MUST_USE struct symrig_error *causes_open(struct causes *causes, const struct subject *subject);
 void causes_deinit(struct causes *causes);
-/* The most specific cause that explains a failure, or NULL. */
-struct cause *causes_find(const struct causes *causes, const struct signature *failure);
-/* Saves a new one. It takes the place of those of this hunt that it explains. */
-MUST_USE struct symrig_error *causes_add(struct causes *causes, struct specimen *specimen,
-					 const char *origin, const char *known_as);
+/* The most specific spelling that covers a failure, or NULL. */
+struct spelling *causes_presume(const struct causes *causes, const struct signature *failure);
+/* The cause that explains a reduced failure with the most traits, and at least so many; or NULL. */
+struct cause *causes_find(const struct causes *causes, const struct signature *reduced,
+			  size_t least_traits);
+/* The one that the catalogue has under that name, or else a new one, still without a spelling. */
+struct cause *causes_start(struct causes *causes, const char *known_as);
+/*
+ * Counts a reduced failure for its cause, and saves it unless a spelling covers it. The cause then
+ * takes in the others of this hunt that it explains, which moves them all.
+ */
+MUST_USE struct symrig_error *causes_add(struct causes *causes, struct cause *cause,
+					 struct specimen *specimen, const char *origin);
+uint64_t cause_hits(const struct cause *cause);

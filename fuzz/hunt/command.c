@@ -31,7 +31,26 @@ static int by_hits(const void *left, const void *right)
 {
 	const struct cause *a = left, *b = right;
 
-	return COMPARE(a->is_known, b->is_known) ?: COMPARE(b->hits, a->hits) ?: strcmp(a->path, b->path);
+	return COMPARE(a->is_known, b->is_known) ?: COMPARE(cause_hits(b), cause_hits(a)) ?: strcmp(a->spellings.items->path, b->spellings.items->path);
+}
+
+static void print_cause(const struct cause *cause)
+{
+	const struct spelling *first = cause->spellings.items;
+
+	printf("%-5s %8" PRIu64 "  ",
+	       cause->is_known ? "known"
+	       : first->is_new ? "new"
+			       : "again",
+	       cause_hits(cause));
+	print_escaped(stdout, first->path);
+	if (cause->spellings.count > 1)
+		printf("  and %zu alike", cause->spellings.count - 1);
+	if (cause->known_as) {
+		fputs("  as ", stdout);
+		print_escaped(stdout, cause->known_as);
+	}
+	putchar('\n');
 }
 
 static enum exit_code report(struct hunt *hunt, double seconds)
@@ -40,20 +59,10 @@ static enum exit_code report(struct hunt *hunt, double seconds)
 
 	vector_sort(&hunt->causes.list, by_hits);
 	vector_each(cause, &hunt->causes.list) {
-		if (!cause->hits)
+		if (!cause_hits(cause))
 			continue;
 		counts[cause->is_known]++;
-		printf("%-5s %8" PRIu64 "  ",
-		       cause->is_known ? "known"
-		       : cause->is_new ? "new"
-				       : "again",
-		       cause->hits);
-		print_escaped(stdout, cause->path);
-		if (cause->known_as) {
-			fputs("  as ", stdout);
-			print_escaped(stdout, cause->known_as);
-		}
-		putchar('\n');
+		print_cause(cause);
 	}
 	printf("%" PRIu64 " scenarios in %.1f s (%.0f a second), seed %" PRIu64, hunt->drawn,
 	       seconds, (double)hunt->drawn / seconds, hunt->plan.seed);

@@ -2,13 +2,13 @@
 
 #include "base/tools/alloc.h"
 
-static void add_failure(struct examination *examination, const struct scenario *scenario,
-			const struct truth *truth, const struct finding *finding)
+static void add_failure(struct examination *examination, const struct fixture *fixture,
+			const struct finding *finding)
 {
 	struct failure *failure = vector_add(
 		&examination->failures, (struct failure){ .line = finding ? finding->line : 0 });
 
-	signature_init(&failure->signature, scenario, truth, examination->verdict, finding);
+	signature_init(&failure->signature, fixture, examination->verdict, finding);
 }
 
 struct symrig_error *examine(const struct subject *subject, const struct scenario *scenario,
@@ -29,14 +29,14 @@ struct symrig_error *examine(const struct subject *subject, const struct scenari
 	if (!verdict_is_failure(judgement.verdict) || judgement.verdict == VERDICT_UNSUPPORTED)
 		return NULL;
 	if (!judgement_first_failure(&judgement)) {
-		add_failure(examination, scenario, &fixture->truth, NULL);
+		add_failure(examination, fixture, NULL);
 		return NULL;
 	}
 	vector_each(finding, &judgement.findings)
 		if (!finding->is_excused &&
 		    (!examination->failures.count ||
 		     vector_last(&examination->failures)->line != finding->line))
-			add_failure(examination, scenario, &fixture->truth, finding);
+			add_failure(examination, fixture, finding);
 	return NULL;
 }
 
@@ -57,8 +57,8 @@ struct symrig_error *specimen_init(struct specimen *specimen, const struct scena
 	if (!reduction->scenario)
 		return NULL;
 	TRY(fixture_create(reduction->scenario, &fixture));
-	signature_init(&specimen->signature, reduction->scenario, &fixture->truth,
-		       reduction->judgement.verdict, reduction->finding);
+	signature_init(&specimen->signature, fixture, reduction->judgement.verdict,
+		       reduction->finding);
 	return NULL;
 }
 

@@ -58,18 +58,35 @@ static struct symrig_error *try_one(void *context, size_t index)
 	return NULL;
 }
 
-/* A cause may hide another with more ingredients, so its hits are reduced again, ever more seldom.
- */
-static bool is_due_for_recheck(const struct cause *cause)
+/* A spelling may hide another cause, so its hits are reduced again, ever more seldom. */
+static bool is_due_for_recheck(const struct spelling *spelling)
 {
-	return cause->hits >= FIRST_RECHECK && __builtin_popcountll(cause->hits) == 1;
+	return spelling->presumptions >= FIRST_RECHECK &&
+	       __builtin_popcountll(spelling->presumptions) == 1;
+}
+
+/* A cause with the very same traits comes first, then the catalogue, then one with fewer. */
+static struct symrig_error *find_cause(struct hunt *hunt, const struct reduce_options *options,
+				       const struct signature *reduced, struct cause **cause)
+{
+	const char *known_as = NULL;
+
+	*cause = causes_find(&hunt->causes, reduced, reduced->traits.count);
+	if (*cause)
+		return NULL;
+	if (hunt->plan.uses_catalogue && !interrupted())
+		TRY(known_failures_find(&hunt->known, options, reduced, &known_as));
+	if (!known_as)
+		*cause = causes_find(&hunt->causes, reduced, 0);
+	*cause = *cause ?: causes_start(&hunt->causes, known_as);
+	return NULL;
 }
 
 static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
 					 const struct failure *failure)
 {
 	const struct hunt_plan *plan = &hunt->plan;
-	struct cause *presumed = causes_find(&hunt->causes, &failure->signature), *cause;
+	struct spelling *presumed = causes_presume(&hunt->causes, &failure->signature);
 	struct reduce_options options = { .subject = plan->subject,
 					  .line = failure->line,
 					  .threads = plan->threads,
@@ -79,12 +96,14 @@ static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
 					  .renames = true };
 	OWNED(scenario_destroy) struct scenario *scenario = NULL;
 	SCOPED(specimen_deinit) struct specimen specimen = { 0 };
-	const char *known_as = NULL;
+	struct cause *cause;
 
 	if (presumed) {
-		presumed->hits++;
-		if (!is_due_for_recheck(presumed))
+		presumed->presumptions++;
+		if (!is_due_for_recheck(presumed)) {
+			presumed->hits++;
 			return NULL;
+		}
 	}
 	/* Once time is up, only a hunt that has nothing to show goes on reducing. */
 	if (must_stop(plan->deadline) && hunt->causes.list.count)
@@ -95,15 +114,8 @@ static struct symrig_error *sort_failure(struct hunt *hunt, uint64_t number,
 		hunt->fickle++;
 		return NULL;
 	}
-	cause = causes_find(&hunt->causes, &specimen.signature);
-	if (cause) {
-		cause->hits += !presumed;
-		cause->signature.symptoms |= specimen.signature.symptoms;
-		return NULL;
-	}
-	if (plan->uses_catalogue && !interrupted())
-		TRY(known_failures_find(&hunt->known, &options, &specimen.signature, &known_as));
-	return causes_add(&hunt->causes, &specimen, scenario->path, known_as);
+	TRY(find_cause(hunt, &options, &specimen.signature, &cause));
+	return causes_add(&hunt->causes, cause, &specimen, scenario->path);
 }
 
 static struct symrig_error *sort_batch(struct hunt *hunt, const struct batch *batch, size_t size,

@@ -7,7 +7,7 @@ struct known_scenario {
 	struct scenario *scenario;
 	struct examination examination;
 	bool is_reduced;
-	size_t removed; /* ingredients that reducing took out */
+	size_t removed; /* traits that reducing took out */
 };
 
 struct survey {
@@ -36,9 +36,9 @@ static struct symrig_error *reduce_failures(struct known_scenario *entry,
 		TRY(specimen_init(&specimen, entry->scenario, &options));
 		if (!specimen.reduction.scenario)
 			continue;
-		entry->removed = MAX(failure->signature.ingredients.count,
-				     specimen.signature.ingredients.count) -
-				 specimen.signature.ingredients.count;
+		entry->removed =
+			MAX(failure->signature.traits.count, specimen.signature.traits.count) -
+			specimen.signature.traits.count;
 		signature_deinit(&failure->signature);
 		failure->signature = specimen.signature;
 		specimen.signature = (struct signature){ 0 };
@@ -57,7 +57,7 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		TRY(parallel_run(known->catalogue.entries.count, options->threads, examine_entry,
 				 &(struct survey){ known, options->subject }));
 	}
-	size_t most_ingredients = 0, least_removed = 0;
+	size_t most_traits = 0, least_removed = 0;
 
 	*name = NULL;
 	for (size_t i = 0; i < known->catalogue.entries.count; i++) {
@@ -66,17 +66,15 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		vector_each(failure, &entry->examination.failures) {
 			const struct signature *cause = &failure->signature;
 
-			if (!entry->is_reduced && text_is(cause->site, signature->site))
+			if (!entry->is_reduced && signature_may_explain(cause, signature))
 				TRY(reduce_failures(entry, *options));
-			/* The most specific, and of those the one that was plainest to begin with.
-			 */
-			int closeness = COMPARE(cause->ingredients.count, most_ingredients)
+			/* The most specific, and of those the plainest to begin with. */
+			int closeness = COMPARE(cause->traits.count, most_traits)
 						?: COMPARE(least_removed, entry->removed);
 
-			if ((!*name || closeness > 0) && (signature_explains(cause, signature) ||
-							  signatures_are_twins(cause, signature))) {
+			if ((!*name || closeness > 0) && signature_explains(cause, signature)) {
 				*name = known->catalogue.entries.items[i].name;
-				most_ingredients = cause->ingredients.count;
+				most_traits = cause->traits.count;
 				least_removed = entry->removed;
 			}
 		}

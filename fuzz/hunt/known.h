@@ -1,5 +1,4 @@
-/* The failures that the catalogue already has for a subject. Nothing runs until one is asked for.
- */
+/* The catalogue's failures on a subject. Nothing runs until one is asked for. */
 #pragma once
 
 #include "fixtures/catalogue.h"

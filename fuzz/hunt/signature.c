@@ -1,99 +1,279 @@
 #include "fuzz/hunt/signature.h"
 
 #include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
 
 /* Where things are and what they are called varies within one cause. */
 static const char incidental_options[] =
-	"at|size|align|offset|pid|tid|name|path|as|block|bind|count|"
-	"slide|stext|segment|event|fields|cpu";
-/* Every scenario has some of these. */
-static const char basic_statements[] =
-	"scenario|title|source|control|kernel|module|program|library|func|"
-	"boot|insmod|exec|mmap|record|sample|provide";
+	"at|size|align|offset|pid|tid|name|path|as|block|bind|count|slide|stext|segment|event|cpu";
+/* These only bring a file within reach, or the model has a fact for them. */
+static const char modelled_options[] = "installed|buildids|build-id";
+static const char plain_statements[] =
+	"scenario|title|source|control|machine|kernel|module|program|library|vdso|section|func|"
+	"object|plt|boot|insmod|rmmod|register|exec|mmap|compile|record|sample|provide";
 
-static void add(struct signature *signature, const char *kind, const char *what)
+static bool has(const fact_set *set, uint64_t fact)
 {
-	uint64_t hash = hash_bytes(kind, strlen(kind)) * 31 + hash_bytes(what, strlen(what));
-
-	vector_each(known, &signature->ingredients)
-		if (*known == hash)
-			return;
-	vector_add(&signature->ingredients, hash);
+	vector_each(known, set)
+		if (*known == fact)
+			return true;
+	return false;
 }
 
-static void add_setting(struct signature *signature, const struct setting *setting)
+static void put(fact_set *set, const char *kind, const char *what)
 {
-	const struct option_rule *rule = setting->rule;
+	uint64_t fact = hash_bytes(kind, strlen(kind)) * 31 + hash_bytes(what, strlen(what));
 
-	if (is_one_of(rule->name, "debuglink|minidebuginfo"))
-		add(signature, "strip", "");
-	if (rule->choices && starts_with(rule->choices, "none|gz"))
-		add(signature, "installed", "");
-	if (text_is(rule->name, "in") && text_is(setting->text, "recording"))
-		add(signature, "provide", "kcore");
-	if (is_one_of(rule->name, incidental_options))
+	if (!has(set, fact))
+		vector_add(set, fact);
+}
+
+static void add_circumstance(struct signature *signature, const char *kind, const char *what)
+{
+	put(&signature->ingredients, kind, what);
+}
+
+static void add_trait(struct signature *signature, const char *kind, const char *what)
+{
+	put(&signature->traits, kind, what);
+	put(&signature->ingredients, kind, what);
+}
+
+static void add_recording_trait(struct signature *signature, const char *kind, const char *what)
+{
+	put(&signature->recording_traits, kind, what);
+	add_trait(signature, kind, what);
+}
+
+static void add_setting(struct signature *signature, enum keyword keyword,
+			const struct setting *setting)
+{
+	const char *name = setting->rule->name;
+	const char *value = setting->rule->type == VALUE_CHOICE ? setting->text : "";
+
+	if (is_one_of(name, incidental_options) || is_one_of(name, modelled_options))
 		return;
-	/* For a reader, lld and mold lay files out alike. */
-	add(signature, rule->name,
-	    !rule->choices		     ? ""
-	    : text_is(setting->text, "mold") ? "lld"
-					     : setting->text);
+	if (is_one_of(name, "debuglink|minidebuginfo"))
+		add_trait(signature, "strip", "");
+	if (is_one_of(name, "inode|generation"))
+		add_trait(signature, "another", "version");
+	else if (keyword != KEYWORD_PROVIDE && is_one_of(name, "fixed|base"))
+		add_trait(signature, "linked at", "an address");
+	else if (keyword == KEYWORD_RECORD || keyword == KEYWORD_EVENT || text_is(name, "late"))
+		add_recording_trait(signature, name, value);
+	else /* For a reader, lld and mold lay files out alike. */
+		add_trait(signature, name, text_is(value, "mold") ? "lld" : value);
 }
 
-static void add_statement(struct signature *signature, const struct statement *statement)
+/* Whatever the model has no fact for goes by its spelling. */
+static void add_statements(struct signature *signature, const struct scenario *scenario)
 {
-	const char *keyword = grammar[statement->keyword].name;
+	vector_each(statement, &scenario->statements) {
+		const char *keyword = grammar[statement->keyword].name;
 
-	if (!is_one_of(keyword, basic_statements) &&
-	    !(statement->keyword == KEYWORD_MACHINE &&
-	      text_is(statement->words.items[0].text, "x86-64")))
-		add(signature, keyword, "");
-	if (statement->keyword == KEYWORD_PROVIDE)
-		vector_each(word, &statement->words)
-			if (word == statement->words.items || text_is(word->text, "kcore"))
-				add(signature, keyword, word->text);
-	vector_each(setting, &statement->settings)
-		add_setting(signature, setting);
+		if (statement->keyword == KEYWORD_UNREGISTER)
+			add_trait(signature, "unlisted", "");
+		else if (!is_one_of(keyword, plain_statements))
+			add_trait(signature, keyword, "");
+		vector_each(setting, &statement->settings)
+			add_setting(signature, statement->keyword, setting);
+	}
 }
 
-static const char *kind_of_image(const struct scenario *scenario, const char *name)
+static bool are_versions(const struct image *a, const struct image *b)
 {
-	vector_each(statement, &scenario->statements)
-		if (grammar[statement->keyword].role == ROLE_IMAGE &&
-		    text_is(statement->words.items[0].text, name))
-			return statement->keyword > KEYWORD_PROGRAM
-				       ? "program"
-				       : grammar[statement->keyword].name;
-	return "image";
+	if (a->kind != b->kind)
+		return false;
+	if (a->kind == IMAGE_MODULE)
+		return text_is(a->module_name, b->module_name);
+	return a->kind == IMAGE_KERNEL || a->kind == IMAGE_VDSO || text_is(a->path, b->path);
 }
 
-static const char *site_of(const struct scenario *scenario, const struct true_frame *frame)
+static bool has_other_version(const struct world *world, const struct image *image)
 {
-	if (frame->mode > MODE_USER)
+	vector_each(other, &world->images)
+		if (*other != image && are_versions(*other, image))
+			return true;
+	return false;
+}
+
+static void add_files(struct signature *signature, const struct world *world)
+{
+	vector_each(image, &world->images)
+		if (has_other_version(world, *image))
+			add_trait(signature, "another", "version");
+	vector_each(each, &world->files) {
+		const struct provided_file *file = *each;
+
+		if (file->role != FILE_IN_CACHE)
+			continue;
+		/* Only one version can be at a path, and a vdso has none. */
+		if (file->owner->kind == IMAGE_VDSO || has_other_version(world, file->owner))
+			add_circumstance(signature, "file", "cached");
+		else
+			add_trait(signature, "file", "cached");
+	}
+}
+
+/* A reboot and a reload are two ways to the same stale listing. */
+static void add_changes(struct signature *signature, const struct kernel_state *recorded,
+			const struct kernel_state *listed)
+{
+	if (listed->slide != recorded->slide)
+		add_trait(signature, "kernel", "moved");
+	vector_each(module, &recorded->modules) {
+		const char *change = "gone";
+
+		vector_each(other, &listed->modules)
+			if (are_versions((*module)->image, (*other)->image))
+				change = (*other)->base == (*module)->base ? NULL : "moved";
+		if (change)
+			add_trait(signature, "module", change);
+	}
+}
+
+static bool covers(const struct loaded_module *module, uint64_t address)
+{
+	return module->is_recorded && address - module->recorded_start < module->recorded_size;
+}
+
+static void add_overlaps(struct signature *signature, const struct world *world)
+{
+	vector_each(module, &world->recorded_kernel.modules) {
+		vector_each(other, &world->recorded_kernel.modules)
+			if (other != module && covers(*module, (*other)->base))
+				add_recording_trait(signature, "module covers", "module");
+		table_each(entry, &world->generated_by_name)
+			if (covers(*module, ((const struct generated_code *)entry->value)->start))
+				add_recording_trait(signature, "module covers", "generated code");
+	}
+}
+
+static void add_source(struct signature *signature, bool is_at_hand, const char *source)
+{
+	if (!is_at_hand)
+		return;
+	add_circumstance(signature, "source", source);
+	signature->source = source;
+}
+
+static void add_sources(struct signature *signature, const struct world *world)
+{
+	bool has_debug_file = false, has_jitdump = false, has_kcore = false;
+
+	vector_each(file, &world->files)
+		has_debug_file |= (*file)->is_debug;
+	vector_each(listing, &world->jit_listings)
+		has_jitdump |= listing->is_jitdump;
+	vector_each(snapshot, &world->snapshots) {
+		has_kcore |= snapshot->has_kcore;
+		add_changes(signature, &world->recorded_kernel, &snapshot->kernel);
+	}
+	add_source(signature, has_debug_file, "debug file");
+	add_source(signature, has_jitdump, "jitdump");
+	add_source(signature, world->snapshots.count, "kallsyms");
+	add_source(signature, has_kcore, "kcore");
+}
+
+static bool overlaps_another(const struct symbol *symbol)
+{
+	vector_each(each, &symbol->image->symbols) {
+		const struct symbol *other = *each;
+
+		if (other->kind == SYMBOL_FUNCTION && other->place != symbol->place &&
+		    other->place < symbol->place + symbol->size &&
+		    symbol->place < other->place + other->size)
+			return true;
+	}
+	return false;
+}
+
+static bool has_debug_file_alone(const struct world *world, const struct image *image)
+{
+	bool has_debug_file = false;
+
+	vector_each(file, &world->files) {
+		if ((*file)->owner == image && !(*file)->is_debug)
+			return false;
+		has_debug_file |= (*file)->owner == image;
+	}
+	return has_debug_file;
+}
+
+static void add_place(struct signature *signature, const struct world *world,
+		      const struct sighting *sighting)
+{
+	const struct image *image = sighting->image;
+	const struct section *section = image_section_at(image, sighting->place);
+	const struct symbol *symbol = image_symbol_at(image, sighting->place, sighting->is_data);
+
+	if (image->kind == IMAGE_KERNEL && sighting->place >= image->text_end)
+		add_trait(signature, "outside", "the kernel's map");
+	else if (section && section->kind == SECTION_CODE && !text_is(section->name, ".text"))
+		add_trait(signature, "outside", ".text");
+	if (symbol && overlaps_another(symbol))
+		add_trait(signature, "function", "overlaps");
+	if (has_debug_file_alone(world, image))
+		add_trait(signature, "debug file", "alone");
+}
+
+/* `image` is the one that was sampled, or NULL. */
+static void add_build_ids(struct signature *signature, enum build_id_policy policy,
+			  const struct image *image)
+{
+	if (policy == BUILDIDS_NONE)
+		add_recording_trait(signature, "build-id", "none");
+	else if (image &&
+		 (!image->build_id.size || (policy == BUILDIDS_MMAP && image->kind == IMAGE_VDSO)))
+		add_trait(signature, "build-id", "none");
+	else if (policy == BUILDIDS_MMAP)
+		add_recording_trait(signature, "build-id", "in the mapping");
+}
+
+/* It counts as a trait only where nothing else is unusual. */
+static void add_machine(struct signature *signature, const struct world *world)
+{
+	const char *name = scenario_word(world->scenario, KEYWORD_MACHINE) ?: "x86-64";
+
+	if (world->big_endian)
+		add_trait(signature, "machine", "big-endian");
+	if (text_is(name, "x86-64"))
+		return;
+	if (signature->traits.count)
+		add_circumstance(signature, "machine", name);
+	else
+		add_trait(signature, "machine", name);
+}
+
+static const char *site_of(const struct sighting *sighting)
+{
+	const struct image *image = sighting->image;
+
+	if (sighting->mode > MODE_USER)
 		return "guest";
-	if (frame->section && starts_with(frame->section, ".plt"))
+	if (sighting->generated)
+		return sighting->mode == MODE_USER ? "jit" : "bpf";
+	if (!image)
+		return sighting->mode == MODE_USER ? "user-gap" : "kernel-gap";
+	const struct section *section = image_section_at(image, sighting->place);
+
+	if (section && starts_with(section->name, ".plt"))
 		return "plt";
-	if (frame->image)
-		return kind_of_image(scenario, frame->image);
-	if (frame->name_count)
-		return frame->mode == MODE_USER ? "jit" : "bpf";
-	return frame->mode == MODE_USER ? "user-gap" : "kernel-gap";
+	return image->kind == IMAGE_LIBRARY ? "program" : grammar[image->statement->keyword].name;
 }
 
-static const struct true_frame *frame_of(const struct truth *truth, const struct finding *finding)
+/* NULL if the finding is about no frame of the scenario. */
+static const struct sighting *sighting_of(const struct world *world, const struct finding *finding)
 {
 	if (!finding || finding->sample == NO_SAMPLE)
 		return NULL;
-	const struct true_sample *sample = &truth->samples.items[finding->sample];
+	const struct sample *sample = world->samples.items;
 
+	for (size_t passed = sample->count; passed <= finding->sample; passed += sample->count)
+		sample++;
 	if (finding->place == PLACE_DATA)
 		return sample->data;
 	return finding->depth < sample->frame_count ? &sample->frames[finding->depth] : NULL;
-}
-
-static bool is_past_etext(const struct signature *signature, const struct true_frame *frame)
-{
-	return text_is(signature->site, "kernel") && !starts_with(frame->section, ".text");
 }
 
 static int ascending(const void *a, const void *b)
@@ -101,59 +281,96 @@ static int ascending(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-void signature_init(struct signature *signature, const struct scenario *scenario,
-		    const struct truth *truth, enum verdict verdict, const struct finding *finding)
+void signature_init(struct signature *signature, const struct fixture *fixture,
+		    enum verdict verdict, const struct finding *finding)
 {
-	const struct true_frame *frame = frame_of(truth, finding);
-	size_t counts[KEYWORD_COUNT] = { 0 };
+	const struct world *world = fixture->world;
+	const struct sighting *sighting = sighting_of(world, finding);
 
 	*signature = (struct signature){
+		.verdict = finding ? fault_verdict(finding->fault) : verdict,
 		.symptom = finding ? fault_name(finding->fault) : verdict_name(verdict),
-		.symptoms = UINT32_C(1) << (finding ? VERDICT_COUNT + finding->fault : verdict),
-		.site = frame ? site_of(scenario, frame) : "run",
+		.site = sighting ? site_of(sighting) : "run",
+		.source = "file",
 	};
-	vector_each(statement, &scenario->statements) {
-		add_statement(signature, statement);
-		if (++counts[statement->keyword] == 2 &&
-		    is_one_of(grammar[statement->keyword].name, "boot|kernel|module"))
-			add(signature, "a second", grammar[statement->keyword].name);
-	}
-	if (counts[KEYWORD_EXEC] + counts[KEYWORD_MMAP] > 1)
-		add(signature, "a second", "mapping");
-	if (frame && finding->sample)
-		add(signature, "an earlier", "sample");
-	if (frame && frame->section && !text_is(frame->section, ".text"))
-		add(signature, "outside",
-		    is_past_etext(signature, frame) ? "the kernel's map" : ".text");
-	if (frame)
-		add(signature, "evidence", frame->reason);
+	add_statements(signature, world->scenario);
+	add_files(signature, world);
+	add_sources(signature, world);
+	add_overlaps(signature, world);
+	if (sighting && sighting->image)
+		add_place(signature, world, sighting);
+	add_build_ids(signature, world->recording.build_ids, sighting ? sighting->image : NULL);
+	add_machine(signature, world);
+	add_circumstance(signature, "symptom", signature->symptom);
+	if (sighting)
+		add_circumstance(signature, "evidence", finding->evidence ?: "");
+	if (sighting && finding->sample)
+		add_circumstance(signature, "sample", "not the first");
 	vector_sort(&signature->ingredients, ascending);
 }
 
 void signature_deinit(struct signature *signature)
 {
+	vector_deinit(&signature->traits);
+	vector_deinit(&signature->recording_traits);
 	vector_deinit(&signature->ingredients);
 }
 
-static bool could_underlie(const struct signature *cause, const struct signature *failure)
+static bool is_subset(const fact_set *part, const fact_set *whole)
 {
-	size_t matched = 0;
-
-	vector_each(ingredient, &failure->ingredients)
-		if (matched < cause->ingredients.count &&
-		    *ingredient == cause->ingredients.items[matched])
-			matched++;
-	return matched == cause->ingredients.count && text_is(cause->site, failure->site);
+	vector_each(fact, part)
+		if (!has(whole, *fact))
+			return false;
+	return true;
 }
 
-bool signature_explains(const struct signature *cause, const struct signature *failure)
+bool signature_covers(const struct signature *reduced, const struct signature *failure)
 {
-	return cause->symptoms & failure->symptoms && could_underlie(cause, failure);
+	return text_is(reduced->site, failure->site) &&
+	       is_subset(&reduced->ingredients, &failure->ingredients);
 }
 
-bool signatures_are_twins(const struct signature *a, const struct signature *b)
+static bool is_misnaming(enum verdict verdict)
 {
-	return a->ingredients.count == b->ingredients.count && could_underlie(a, b);
+	return verdict == VERDICT_LOST || verdict == VERDICT_WRONG;
+}
+
+/* What is wrong with a program reaches its stubs, and what is wrong with any code a gap beside it.
+ */
+static bool reaches(const char *site, const char *other)
+{
+	if (text_is(site, other))
+		return true;
+	if (is_one_of(site, "kernel|module|bpf"))
+		return text_is(other, "kernel-gap");
+	return text_is(site, "program") && is_one_of(other, "plt|user-gap");
+}
+
+bool signature_explains(const struct signature *cause, const struct signature *other)
+{
+	size_t count = cause->traits.count;
+	bool is_equal = count == other->traits.count;
+
+	if (!is_subset(&cause->traits, &other->traits))
+		return false;
+	/* With the same traits, whether a name is lost or wrong depends on what lies next to it. */
+	if (cause->verdict != other->verdict &&
+	    !(is_equal && is_misnaming(cause->verdict) && is_misnaming(other->verdict)))
+		return false;
+	if (count && is_equal && count == cause->recording_traits.count)
+		return true;
+	if (!text_is(cause->source, other->source))
+		return false;
+	/* Having no trait is no likeness: it would explain everything. */
+	if (!count)
+		return is_equal && text_is(cause->site, other->site);
+	return is_equal ? reaches(cause->site, other->site) : text_is(cause->site, other->site);
+}
+
+bool signature_may_explain(const struct signature *failure, const struct signature *other)
+{
+	return reaches(failure->site, other->site) ||
+	       (other->traits.count && is_subset(&other->traits, &failure->recording_traits));
 }
 
 uint32_t signature_hash(const struct signature *signature)

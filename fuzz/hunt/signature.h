@@ -1,25 +1,35 @@
 /*
- * What tells one cause of failure from another: the symptom, and the ingredients of the scenario.
- * A minimal scenario has only ingredients that its failure needs. So any failure with the same
- * symptom, in a scenario that has all of those, is taken to have the same cause.
+ * What tells one cause of failure from another. It is taken from the model's facts where it can be,
+ * since a scenario has many ways to spell one fact.
+ *
+ * A trait is something unusual, such as a second version of a file. A minimal scenario has only
+ * traits that its failure needs. A circumstance decides how a fault shows, not whether it is there.
  */
 #pragma once
 
 #include "regress/scoring/judge.h"
 
+typedef VECTOR(uint64_t) fact_set; /* hashes of their descriptions */
+
 struct signature {
+	enum verdict verdict;
 	const char *symptom; /* such as "no-name", or "crash" */
-	uint32_t symptoms;   /* a bit for that, and for each other that the cause has shown */
 	const char *site;    /* such as "module", or "run" */
-	VECTOR(uint64_t) ingredients; /* hashes of their descriptions, sorted */
+	const char *source; /* of names, such as "kcore": the one at hand that overrules the rest */
+	fact_set traits;
+	fact_set recording_traits; /* those that are about the records, and no code or file */
+	fact_set ingredients;	   /* the traits, the sources and the circumstances */
 };
 
 /* `finding` is NULL for a failure of the whole run. */
-void signature_init(struct signature *signature, const struct scenario *scenario,
-		    const struct truth *truth, enum verdict verdict, const struct finding *finding);
+void signature_init(struct signature *signature, const struct fixture *fixture,
+		    enum verdict verdict, const struct finding *finding);
 void signature_deinit(struct signature *signature);
-bool signature_explains(const struct signature *cause, const struct signature *failure);
-/* Two minimal scenarios with the same ingredients: whether a name is lost or wrong is chance. */
-bool signatures_are_twins(const struct signature *a, const struct signature *b);
+/* Whether a failure, reduced or not, has all that a reduced one has, and shows in the same way. */
+bool signature_covers(const struct signature *reduced, const struct signature *failure);
+/* Whether the second of two reduced failures has the cause of the first. */
+bool signature_explains(const struct signature *cause, const struct signature *other);
+/* Whether it could, once it is reduced itself. */
+bool signature_may_explain(const struct signature *failure, const struct signature *other);
 /* The same for equal signatures, on any machine. */
 uint32_t signature_hash(const struct signature *signature);

@@ -27,6 +27,7 @@ suites += regress/tests/base/disk
 suites += regress/tests/fixtures/language
 suites += regress/tests/fixtures/model
 suites += regress/tests/fuzz/draw
+suites += regress/tests/fuzz/causes
 suites += regress/tests/process/child
 suites += regress/tests/scoring/baseline
 suites += regress/tests/scoring/judge

@@ -35,6 +35,16 @@ exits 1 "${hunt[@]}" --no-catalogue -o repeated
 has out "again"
 has repeated/*.scn "# a note"
 
+echo "a fault that shows in two ways is one finding, also when the hunt goes on later"
+two_ways=("$SYMRIG" hunt --seed 1 --count 60 --no-catalogue -o ways/ --subject
+	"$(altered 's/\tbpf_prog_[0-9]*[02468]\t/\t[unknown]\t/; s/\tbpf_prog_[0-9]*\t/\tintruder\t/')")
+for _ in first second; do
+	exits 1 "${two_ways[@]}"
+	has out "1 finding,"
+	has out "and 1 alike"
+	same "$(find ways -name '*.scn' | wc -l) $(find ways/alike -name '*.scn' | wc -l)" "2 1"
+done
+
 echo "what the catalogue has is set aside"
 mkdir -p catalogue/family
 cp drawn.scn catalogue/family/old-news.scn
