@@ -14,8 +14,9 @@ void end_recorded(struct draft *draft)
 {
 	if (draft->is_recording && draft->has_times && has_theme(draft, THEME_DISORDER)) {
 		SAY(draft, " cpu=%zu", roll(draft->dice, 2));
+		/* Each round empties every buffer, so no record is later than the next. */
 		if (draft->has_rounds && one_in(draft->dice, 8))
-			SAY(draft, " late=%d", PICK(draft->dice, int, 1, 1, 1, 2));
+			SAY(draft, " late=1");
 	}
 	SAY(draft, "\n");
 }
@@ -216,34 +217,73 @@ static void split(struct draft *draft, struct drawn_process *process)
 	end_in_process(draft, process);
 }
 
+static uint32_t new_task_id(struct draft *draft)
+{
+	return 1000 + ++draft->serial;
+}
+
+static void spawn(struct draft *draft, const struct drawn_process *parent,
+		  struct drawn_process *child)
+{
+	uint32_t pid = child->pid;
+
+	*child = *parent;
+	child->pid = pid;
+	child->thread = 0;
+	/* A daemon forks twice. With the first record lost, its parent is a stranger. */
+	if (draft->is_recording && now_and_then(draft, THEME_DISORDER, 2)) {
+		uint32_t between = new_task_id(draft);
+
+		SAY(draft, "fork %" PRIu32 " unrecorded", between);
+		end_in_process(draft, parent);
+		SAY(draft, "fork %" PRIu32 " pid=%" PRIu32, pid, between);
+		end_recorded(draft);
+		SAY(draft, "exit pid=%" PRIu32, between);
+		end_recorded(draft);
+	} else {
+		SAY(draft, "fork %" PRIu32 "%s", pid,
+		    draft->is_recording && now_and_then(draft, THEME_DISORDER, 6) ? " unrecorded"
+										  : "");
+		end_in_process(draft, parent);
+	}
+}
+
+static void end_process(struct draft *draft, struct drawn_process *process)
+{
+	draft->departed = process->slots[roll(draft->dice, 2)];
+	process->is_running = false;
+	SAY(draft, "exit");
+	end_in_process(draft, process);
+}
+
+/* A child may run another program, and end so soon that the next child gets its pid. */
+static void start_child(struct draft *draft, const struct drawn_process *parent,
+			struct drawn_process *child)
+{
+	spawn(draft, parent, child);
+	if (!one_in(draft->dice, 2))
+		return;
+	draw_exec(draft, child);
+	if (!one_in(draft->dice, 2))
+		return;
+	end_process(draft, child);
+	spawn(draft, parent, child);
+}
+
 static void live(struct draft *draft, struct drawn_process *process, struct drawn_process *other)
 {
 	size_t running = 0;
 
 	for (size_t i = 0; i < MOST_PROCESSES; i++)
 		running += draft->processes[i].is_running;
-	if (!other->is_running) {
-		uint32_t pid = other->pid;
-
-		*other = *process;
-		other->pid = pid;
-		other->thread = 0;
-		SAY(draft, "fork %" PRIu32 "%s", pid,
-		    draft->is_recording && now_and_then(draft, THEME_DISORDER, 12) ? " unrecorded"
-										   : "");
-		end_in_process(draft, process);
-		if (one_in(draft->dice, 2))
-			draw_exec(draft, other);
-		return;
-	}
-	if (running > 1 && one_in(draft->dice, 2)) {
-		draft->departed = process->slots[roll(draft->dice, 2)];
-		process->is_running = false;
-		SAY(draft, "exit");
-	} else if (one_in(draft->dice, 2)) {
+	if (!other->is_running)
+		return start_child(draft, process, other);
+	if (running > 1 && one_in(draft->dice, 2))
+		return end_process(draft, process);
+	if (one_in(draft->dice, 2))
 		return draw_exec(draft, process);
-	} else if (!process->thread) {
-		process->thread = 1000 + ++draft->serial;
+	if (!process->thread) {
+		process->thread = new_task_id(draft);
 		SAY(draft, "thread %" PRIu32, process->thread);
 	} else if (one_in(draft->dice, 2)) {
 		SAY(draft, "exit tid=%" PRIu32, process->thread);

@@ -10,7 +10,7 @@ struct filler {
 	uint16_t machine;
 	uint32_t offset;    /* the first free one in the section */
 	unsigned int count; /* of names given */
-	bool has_large_function;
+	bool has_large_function, has_plt;
 	bool can_run; /* the section is there when samples are taken */
 };
 
@@ -125,18 +125,28 @@ static void draw_functions(struct filler *filler)
 		draw_function(filler);
 }
 
+/* lld makes no .plt.got, and GNU ld none without a .plt. */
+static bool may_use_got(const struct filler *filler)
+{
+	enum linker linker = filler->image->linker;
+
+	return (filler->machine == EM_X86_64 || filler->machine == EM_386) &&
+	       (linker == LINK_MOLD || (linker == LINK_LD && filler->has_plt));
+}
+
 static void draw_imports(struct filler *filler)
 {
 	struct draft *draft = filler->draft;
-	bool is_x86 = filler->machine == EM_X86_64 || filler->machine == EM_386;
 
 	for (size_t i = filler->machine != EM_PPC64 && has_theme(draft, THEME_LINKING)
 				? roll(draft->dice, 3)
 				: 0;
 	     i; i--) {
 		struct drawn_symbol stub = new_symbol(filler, 8);
+		bool uses_got = may_use_got(filler) && one_in(draft->dice, 3);
 
-		SAY(draft, "plt %s%s\n", stub.name, is_x86 && one_in(draft->dice, 5) ? " got" : "");
+		filler->has_plt |= !uses_got;
+		SAY(draft, "plt %s%s\n", stub.name, uses_got ? " got" : "");
 		memcpy(stub.name + strlen(stub.name), "@plt", sizeof("@plt"));
 		remember(filler, stub);
 	}
@@ -159,26 +169,30 @@ static void draw_data(struct filler *filler)
 	}
 }
 
+/* It has a page of .text to itself. */
 static void draw_trampoline(struct filler *filler)
 {
 	struct drawn_symbol entry = new_symbol(filler, 0x40);
+	uint32_t page = (uint32_t)align_up(filler->offset, PAGE);
 
-	SAY(filler->draft,
-	    "section .text.entry align=0x1000 size=0x1000\nlabel _entry_trampoline "
-	    "bind=global\nfunc %s\n",
-	    entry.name);
+	SAY(filler->draft, "label _entry_trampoline at=%#x bind=global\nfunc %s at=%#x\n", page,
+	    entry.name, page);
 	entry.is_in_trampoline = filler->image->has_trampoline = true;
 	remember(filler, entry);
+	filler->offset = page + (uint32_t)PAGE;
+	draw_function(filler);
 }
 
 static void draw_placement(struct filler *filler, size_t number)
 {
 	struct draft *draft = filler->draft;
-	const struct drawn_image *image = filler->image;
+	struct drawn_image *image = filler->image;
+	bool is_far = image->kind == IMAGE_KERNEL && one_in(draft->dice, 3);
 
+	image->has_far_section |= is_far;
 	if (image->kind == IMAGE_MODULE)
 		SAY(draft, " align=%d", PICK(draft->dice, int, 16, 16, 4, 64, 4096));
-	else if (image->kind == IMAGE_KERNEL && one_in(draft->dice, 3))
+	else if (is_far)
 		SAY(draft, " at=%#" PRIx64, draft->arch->kernel_base + (number + 1) * 0x200000);
 	else if (is_user(filler) && !image->is_fixed && !image->is_prelinked &&
 		 one_in(draft->dice, 4))

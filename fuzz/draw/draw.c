@@ -1,4 +1,6 @@
 /* The outline of a random scenario: the machine, the recording, and what happens around it. */
+#include <elf.h>
+
 #include "base/tools/alloc.h"
 #include "fuzz/draw/draft.h"
 
@@ -34,6 +36,9 @@ static void draw_machine(struct draft *draft)
 	draft->arch = arch_named(name);
 	if (draft->arch->bits == 32 || !draft->arch->compat_elf_machine)
 		draft->themes &= ~(unsigned int)THEME_COMPAT;
+	/* The reader can't be running on a machine of the other byte order. */
+	if (draft->arch->big_endian)
+		draft->themes &= ~(unsigned int)THEME_HOST;
 	SAY(draft, "scenario %d\nmachine %s\n", SCENARIO_VERSION, name);
 }
 
@@ -87,8 +92,8 @@ static void draw_old_writer(struct draft *draft, bool has_ids_in_mmap)
 		SAY(draft, " ref=none");
 	else if (one_in(draft->dice, 2))
 		SAY(draft, " ref=_stext");
-	/* The first line of kallsyms, once taken for the kernel's start, can be a symbol at 0. */
-	else if (draft->kernel && one_in(draft->dice, 3))
+	/* The first line of kallsyms, once taken for the kernel's start, is at 0 on x86-64. */
+	else if (draft->kernel && draft->arch->elf_machine == EM_X86_64 && one_in(draft->dice, 3))
 		SAY(draft, " kernel-start=0");
 }
 

@@ -43,17 +43,20 @@ static void draw_module_options(struct draft *draft)
 static void draw_user_options(struct draft *draft, struct drawn_image *image)
 {
 	bool is_x86_64 = draft->arch->elf_machine == EM_X86_64 && !image->is_compat;
-	const char *linker = has_theme(draft, THEME_LINKING)
-				     ? PICK_TEXT(draft->dice, "ld", "ld", "lld", "mold")
-				     : "ld";
+	static const char *const linkers[] = {
+		[LINK_LD] = "ld", [LINK_LLD] = "lld", [LINK_MOLD] = "mold"
+	};
 
+	if (has_theme(draft, THEME_LINKING))
+		image->linker =
+			PICK(draft->dice, enum linker, LINK_LD, LINK_LD, LINK_LLD, LINK_MOLD);
 	image->is_jitted = image->kind == IMAGE_LIBRARY && now_and_then(draft, THEME_JIT, 3);
 	if (image->is_jitted) {
 		SAY(draft, " link=%s", PICK_TEXT(draft->dice, "jit", "bare"));
 		return;
 	}
-	SAY(draft, " link=%s", linker);
-	if (is_x86_64 && !text_is(linker, "mold") && now_and_then(draft, THEME_LINKING, 3))
+	SAY(draft, " link=%s", linkers[image->linker]);
+	if (is_x86_64 && image->linker != LINK_MOLD && now_and_then(draft, THEME_LINKING, 3))
 		SAY(draft, " ibt");
 	image->is_fixed = image->kind == IMAGE_PROGRAM && one_in(draft->dice, 4);
 	image->is_prelinked = image->kind == IMAGE_LIBRARY && now_and_then(draft, THEME_LINKING, 6);

@@ -3,15 +3,17 @@
 
 void draw_kallsyms(struct draft *draft)
 {
+	/* A real kcore has all of the kernel in one segment. Ours would leave the gap out. */
+	bool may_have_kcore = !draft->kernel->has_far_section;
 	const char *location = "option";
 
 	if (has_theme(draft, THEME_HOST))
 		location = draft->kernel->has_id ? PICK_TEXT(draft->dice, "host", "cache", "cache")
 						 : "host";
-	else if (!draft->is_pipe && !draft->has_rebooted &&
+	else if (may_have_kcore && !draft->is_pipe && !draft->has_rebooted &&
 		 now_and_then(draft, THEME_CONTAINERS, 2))
 		location = "recording";
-	bool has_kcore = one_in(draft->dice, 2);
+	bool has_kcore = may_have_kcore && one_in(draft->dice, 2);
 
 	SAY(draft, "provide kallsyms%s in=%s", has_kcore ? " kcore" : "", location);
 	if (has_kcore && one_in(draft->dice, 6))

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "base/tools/alloc.h"
+#include "fixtures/model/world.h"
 #include "regress/scoring/judge.h"
 #include "regress/tests/support/suite.h"
 
@@ -65,6 +66,41 @@ START_TEST(the_draws_use_every_statement_that_a_machine_can_cause)
 }
 END_TEST
 
+static void assert_possible(const struct world *world)
+{
+	ck_assert(!(world->reads_host && world->big_endian));
+	vector_each(statement, &world->scenario->statements)
+		ck_assert_uint_le(statement_number(statement, "late", 0), 1);
+	vector_each(each, &world->images) {
+		const struct image *image = *each;
+
+		if (image->made[SECTION_PLT_GOT])
+			ck_assert(image->linker == LINK_MOLD ||
+				  (image->linker == LINK_LD && image->made[SECTION_PLT]));
+	}
+	vector_each(snapshot, &world->snapshots)
+		if (snapshot->has_kcore)
+			ck_assert_uint_lt(snapshot->kernel.image->end -
+						  snapshot->kernel.image->base,
+					  0x200000);
+}
+
+START_TEST(the_draws_are_machines_that_could_exist)
+{
+	for (uint64_t number = 0; number < DRAWS; number++) {
+		OWNED(scenario_destroy) struct scenario *scenario = NULL;
+		OWNED(fixture_destroy) struct fixture *fixture = NULL;
+		struct dice dice = dice_from_seed(4, number);
+
+		assert_ok(draw_scenario(&dice, "drawn.scn", &scenario));
+		/* It fails where this build lacks a compression library. */
+		error_destroy(fixture_create(scenario, &fixture));
+		if (fixture)
+			assert_possible(fixture->world);
+	}
+}
+END_TEST
+
 /* Shards run on many machines. Change the number only with the draws themselves. */
 START_TEST(a_seed_draws_the_same_with_any_compiler)
 {
@@ -73,10 +109,10 @@ START_TEST(a_seed_draws_the_same_with_any_compiler)
 	for (uint64_t number = 0; number < DRAWS; number++)
 		draw_text(&(struct dice){ dice_from_seed(3, number).random, false, NULL, 0 },
 			  &text);
-	ck_assert_uint_eq(hash_bytes(text.data, text.size) >> 32, 366847748);
+	ck_assert_uint_eq(hash_bytes(text.data, text.size) >> 32, 460695548);
 }
 END_TEST
 
 TEST_SUITE("draw", every_draw_is_valid_and_builtin_passes_it,
 	   the_draws_use_every_statement_that_a_machine_can_cause,
-	   a_seed_draws_the_same_with_any_compiler)
+	   the_draws_are_machines_that_could_exist, a_seed_draws_the_same_with_any_compiler)
