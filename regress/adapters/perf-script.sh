@@ -17,8 +17,9 @@ if [ -n "${SYMRIG_VMLINUX-}" ]; then
 	set -- "$@" --vmlinux "${SYMRIG_VMLINUX#"$HOME"/}"
 fi
 
-# 77 tells symrig that the tool can't read this kind of recording.
-samples=$(perf "$@") || exit 77
+# 77 tells symrig that the tool can't read this kind of recording. The shell's codes for a tool
+# that did not start, or died of a signal, must get through.
+samples=$(perf "$@") || exit $(($? >= 126 && $? < 160 ? $? : 77))
 
 # From "  12.000000345:  ffffffff81000110 do_work+0x10"
 printf 'time\tip\tsymbol\toffset\n'

@@ -87,11 +87,30 @@ static struct symrig_error *find_common_baseline(const struct request *request,
 			continue;
 		if (!**word)
 			return error_create(ERROR_INVALID, "--baseline needs a file name");
+		if ((*word)[strcspn(*word, "=/")] == '=' && !disk_exists(*word))
+			return error_create(ERROR_INVALID,
+					    "--baseline %s: no subject is called '%.*s'", *word,
+					    (int)strcspn(*word, "="), *word);
 		if (**common)
 			return error_create(
 				ERROR_INVALID,
 				"--baseline %s: say which subject it is for, as LABEL=FILE", *word);
 		*common = *word;
+	}
+	return NULL;
+}
+
+/* `*path` stays NULL if none is labelled for the subject. */
+static struct symrig_error *find_own_baseline(const struct request *request,
+					      const struct subject *subject, const char **path)
+{
+	vector_each(word, &request->baselines) {
+		const char *own = labelled_path(*word, subject);
+
+		if (own && (*path || !*own))
+			return error_create(ERROR_INVALID,
+					    "--baseline %s: give each subject one file", *word);
+		*path = own ?: *path;
 	}
 	return NULL;
 }
@@ -106,10 +125,11 @@ static struct symrig_error *add_baselines(const struct request *request, struct 
 	vector_each(column, &matrix->columns) {
 		bool takes_common =
 			matrix->columns.count == 1 || !subject_is_builtin(column->subject);
-		const char *path = takes_common && *common ? common : NULL;
+		const char *path = NULL;
 
-		vector_each(word, &request->baselines)
-			path = labelled_path(*word, column->subject) ?: path;
+		TRY(find_own_baseline(request, column->subject, &path));
+		if (!path && takes_common && *common)
+			path = common;
 		if (!path)
 			continue;
 		if (request->updates_baseline && table_get_text(&taken, path))
@@ -213,6 +233,8 @@ static enum exit_code check_and_score(struct request *request)
 				       request->format);
 	if (request->updates_baseline && !request->baselines.count)
 		return command_misused(&run_command, "--update-baseline needs --baseline FILE");
+	if ((request->html && !*request->html) || (request->keep && !*request->keep))
+		return command_misused(&run_command, "--html and --keep need a path");
 	if (!request->timeout)
 		return command_misused(&run_command, "--timeout is at least 1");
 	if (!request->subjects.count)

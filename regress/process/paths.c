@@ -46,11 +46,21 @@ struct symrig_error *find_program(const char *name, char **path)
 	}
 }
 
+struct symrig_error *scratch_error(struct symrig_error *error)
+{
+	OWNED(error_destroy) struct symrig_error *cause = error;
+
+	if (!cause)
+		return NULL;
+	return error_create(ERROR_INVALID, "%s; set TMPDIR to a folder with room for scratch files",
+			    cause->message);
+}
+
 struct symrig_error *scratch_init(struct scratch *scratch)
 {
 	AUTO_FREE char *path = NULL;
 
-	TRY(disk_make_scratch(&path));
+	TRY(scratch_error(disk_make_scratch(&path)));
 	scratch->path = absolute_path(path);
 	return NULL;
 }

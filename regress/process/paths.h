@@ -13,5 +13,7 @@ struct scratch {
 	char *path; /* absolute */
 };
 
+/* Marks a failure to write there as the user's to mend (ERROR_INVALID), and no subject's fault. */
+MUST_USE struct symrig_error *scratch_error(struct symrig_error *error);
 MUST_USE struct symrig_error *scratch_init(struct scratch *scratch);
 void scratch_deinit(struct scratch *scratch);

@@ -22,6 +22,11 @@ static const char script_head[] =
 	"case $perf in [!/]*/*) perf=$PWD/$perf ;; esac\n"
 	"cd \"$(dirname \"$0\")\"\n";
 
+static const char staging_head[] =
+	"# bwrap may hide /tmp or /srv, so it is told where perf lives.\n"
+	"perf=$(command -v \"$perf\") || { echo \"$0: found no such perf\" >&2 && exit 127; }\n"
+	"home=$(printf '%s\\n' \"$perf\" | cut -d/ -f1-3)\n";
+
 static void print_script(const struct bundle *bundle, struct buffer *out)
 {
 	const bool applies[] = {
@@ -29,14 +34,18 @@ static void print_script(const struct bundle *bundle, struct buffer *out)
 		[PLACE_CALLER] = bundle->features & FEATURE_CALLCHAINS,
 		[PLACE_DATA] = bundle->features & FEATURE_DATA_ADDRESSES,
 	};
+	const char *program =
+		bundle->is_staged ? "--bind \"$home\" \"$home\" \"$perf\"" : "\"$perf\"";
 
 	buffer_puts(out, script_head);
+	if (bundle->is_staged)
+		buffer_puts(out, staging_head);
 	for (enum place place = 0; place < ARRAY_SIZE(applies); place++) {
 		SCOPED(buffer_deinit) struct buffer command = { 0 };
 
 		if (!applies[place])
 			continue;
-		perf_print_command("\"$perf\"", bundle, place, &command);
+		perf_print_command(program, bundle, place, &command);
 		buffer_printf(out, "%s\n", buffer_text(&command));
 	}
 }

@@ -181,8 +181,8 @@ void sandbox_wrap(const struct sandbox *sandbox, const struct bundle *bundle, co
 		cover_shared(bundle, "/srv", folder, words);
 	if (stages_within(bundle, "/tmp") || machine_has_perf_maps())
 		cover_shared(bundle, "/tmp", folder, words);
-	/* A symfs hides these already. */
-	for (size_t i = 0; i < ARRAY_SIZE(hidden) && !bundle->symfs; i++) {
+	/* Even with a symfs: perf annotate looks for a module outside it. */
+	for (size_t i = 0; i < ARRAY_SIZE(hidden); i++) {
 		AUTO_FREE char *real = realpath(hidden[i], NULL);
 
 		if (real)

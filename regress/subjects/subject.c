@@ -105,7 +105,7 @@ static struct symrig_error *ask(const struct subject *subject, struct reading *r
 	TRY(scratch_init(&scratch));
 	reading->folder = scratch.path;
 	if (reading->bundle)
-		TRY(bundle_write(reading->bundle, scratch.path));
+		TRY(scratch_error(bundle_write(reading->bundle, scratch.path)));
 	return error_prefix(subject->driver->read(subject, reading, answers), "%s", subject->label);
 }
 

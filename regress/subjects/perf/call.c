@@ -197,12 +197,13 @@ void call_conclude(const struct child_result *result, bool has_answers, struct a
 		launch_fail(result, has_answers ? OUTCOME_GAVE_UP : OUTCOME_UNSUPPORTED, answers);
 }
 
-static void print_link(const struct call_link *link, struct buffer *out)
+static void print_link(const struct call_link *link, bool is_first, struct buffer *out)
 {
 	SCOPED(words_deinit) struct words words = { 0 };
 	int folder_length = (int)(base_name(link->path) - link->path);
 
-	if (folder_length)
+	if (folder_length &&
+	    (is_first || strncmp(link[-1].path, link->path, (size_t)folder_length) != 0))
 		buffer_printf(out, "mkdir -p %.*s && ", folder_length, link->path);
 	words_add(&words, "ln", "-sfn", link->target, link->path);
 	words_quote(&words, out);
@@ -213,7 +214,7 @@ void call_print(const struct call *call, const struct reading *reading, const ch
 		struct buffer *out)
 {
 	vector_each(link, &call->links)
-		print_link(link, out);
+		print_link(link, link == call->links.items, out);
 	words_quote(&call->settings, out);
 	buffer_putc(out, ' ');
 	sandbox_print(reading->bundle, call->arguments.list.items[0], out);

@@ -39,6 +39,11 @@ exits 0 "$SYMRIG" run first.scn -s "$lost" -s "other${wrong#mine}" --update-base
 has a 'first script lost'
 has b 'first script wrong'
 
+exits 2 "$SYMRIG" run first.scn -s "$lost" --baseline nime=c --update-baseline
+has err "no subject is called 'nime'"
+exits 2 "$SYMRIG" run first.scn -s "$lost" --baseline mine=b --baseline mine=a
+has err 'one file'
+
 echo 'my notes' >notes
 exits 2 "$SYMRIG" run first.scn --baseline notes --update-baseline
 same "$(cat notes)" 'my notes'

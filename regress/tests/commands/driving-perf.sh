@@ -34,6 +34,11 @@ exits 0 "$SYMRIG" run chain.scn -s perf
 has out 'pass*'
 exits 0 "$SYMRIG" run plain.scn cached.scn relocated-kernel-vmlinux \
 	-s "cmd:'$SRCDIR/regress/adapters/perf-script.sh'"
+mkdir bin
+stand_in bin/perf 'kill -SEGV $$'
+same "$(PATH=$PWD/bin:$PATH verdicts plain.scn -s "cmd:'$SRCDIR/regress/adapters/perf-script.sh'")" crash
+stand_in bin/perf 'exit 234'
+same "$(PATH=$PWD/bin:$PATH verdicts plain.scn -s "cmd:'$SRCDIR/regress/adapters/perf-script.sh'")" unsupported
 
 # The user's own configuration has no say.
 mkdir home
@@ -64,4 +69,7 @@ lacks out skipped
 exits 0 kept/host/perf.sh
 has out 'entry+0x4'
 exits 0 kept/jit/perf.sh
+has out 'hot+0x4'
+stand_in 'bin/my perf' "exec '$real' \"\$@\""
+exits 0 kept/jit/perf.sh 'bin/my perf'
 has out 'hot+0x4'

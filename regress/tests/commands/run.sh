@@ -18,6 +18,8 @@ exits 2 "$SYMRIG" run plain.scn -s builtin -s builtin
 has err 'LABEL='
 exits 2 "$SYMRIG" run plain.scn --view top
 exits 2 "$SYMRIG" run plain.scn --format yaml
+exits 2 "$SYMRIG" run plain.scn --html ''
+has err 'need a path'
 
 same "$(verdicts plain.scn -s "$(altered '')" -s "$lost" -s "$(altered 's/\t0x10\t/\t0x11\t/')" \
 	-s "$(altered '/\tmain\t/d')")" 'pass lost wrong lost'
@@ -59,6 +61,9 @@ if has_sandbox; then
 	same "$(verdicts staged.scn -s "$(altered '')")" pass
 	exits 1 "$SYMRIG" run plain.scn -s 'cmd:cat /proc/kallsyms'
 	has out 'No such file'
+	# Nor does a bundle with a symfs see this machine's symbol files.
+	exits 1 "$SYMRIG" run plain.scn -s 'cmd:find /boot /lib/modules/ /usr/lib/debug -mindepth 1 | head -n 1'
+	has out '1 lost'
 fi
 
 # Colour is for terminals.

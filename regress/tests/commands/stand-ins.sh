@@ -73,6 +73,10 @@ exits 125 "$SYMRIG" run --bisect plain.scn -s ./absent
 exits 125 "$SYMRIG" run --bisect plain.scn -s ./unlinked
 exits 125 "$SYMRIG" run --bisect plain.scn -s ./refuses
 exits 128 "$SYMRIG" run --bisect no-such-scenario
+for subject in ./silent cmd:./silent; do
+	TMPDIR=$PWD/absent exits 128 "$SYMRIG" run --bisect plain.scn -s $subject
+	has err 'set TMPDIR'
+done
 
 need git
 git init -q tree
