@@ -9,6 +9,7 @@
 #include "base/tools/escape.h"
 #include "regress/commands/command.h"
 #include "regress/commands/progress.h"
+#include "regress/process/deadline.h"
 #include "regress/process/interrupt.h"
 #include "regress/process/paths.h"
 #include "regress/reduce/trim.h"
@@ -102,6 +103,8 @@ struct symrig_error *fall_back(const struct bug_report *report, const struct sym
 
 	progress_clear(&trial.progress);
 	TRY(error);
+	if (must_stop(options->deadline))
+		command_note("the trimming was stopped early; more of it may yet give a scenario");
 	if (!interrupted())
 		TRY(retell(&trial.files, symptom, options, retelling)
 			    ?: retell_in_file_order(symptom, options, retelling));

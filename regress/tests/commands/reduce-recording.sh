@@ -132,6 +132,10 @@ cmp kept.bundle/symfs/srv/app odd/symfs/srv/app
 exits 1 "$SYMRIG" diff -i kept.bundle/perf.data --symfs kept.bundle/symfs -s "$by_pid"
 has out '0 of 1 sample'
 
+exits 1 "$SYMRIG" reduce odd/perf.data --symfs odd/symfs -o hasty.scn --time 1 \
+	-s "cmd:[ -e '$PWD/slept' ] || { touch '$PWD/slept'; sleep 1; }; ${by_pid#cmd:}"
+has err 'the trimming was stopped early'
+
 # What is a convention stays one, even if the subject differs in another way on the scenario.
 sed 's/func work/plt work\nfunc work ifunc/; s/sample work/&@plt/' odd.scn >stub.scn
 "$SYMRIG" gen stub.scn -o stub >/dev/null
