@@ -91,8 +91,8 @@ static void draw_function(struct filler *filler)
 		one_in(draft->dice, 3) ? filler->offset : (uint32_t)align_up(filler->offset, 16);
 	bool is_mangled = is_user(filler) && now_and_then(draft, THEME_ODD_SYMBOLS, 12);
 	bool is_ifunc = !is_mangled && is_user(filler) && filler->machine != EM_PPC64 &&
-			!filler->image->is_jitted && filler->image->kind != IMAGE_VDSO &&
-			now_and_then(draft, THEME_LINKING, 8);
+			!filler->image->is_static && !filler->image->is_jitted &&
+			filler->image->kind != IMAGE_VDSO && now_and_then(draft, THEME_LINKING, 8);
 
 	if (is_mangled)
 		snprintf(symbol.name, sizeof(symbol.name), "_ZN2ns%u%.20sEv",
@@ -138,10 +138,10 @@ static void draw_imports(struct filler *filler)
 {
 	struct draft *draft = filler->draft;
 
-	for (size_t i = filler->machine != EM_PPC64 && has_theme(draft, THEME_LINKING)
-				? roll(draft->dice, 3)
-				: 0;
-	     i; i--) {
+	if (filler->machine == EM_PPC64 || filler->image->is_static ||
+	    !has_theme(draft, THEME_LINKING))
+		return;
+	for (size_t i = roll(draft->dice, 3); i; i--) {
 		struct drawn_symbol stub = new_symbol(filler, 8);
 		bool uses_got = may_use_got(filler) && one_in(draft->dice, 3);
 
@@ -240,6 +240,10 @@ void draw_contents(struct draft *draft, struct drawn_image *image)
 
 	if (image->kind == IMAGE_MODULE && now_and_then(draft, THEME_SECTIONS, 4))
 		SAY(draft, "section .text at=%#x\n", PICK(draft->dice, unsigned int, 0x40, 0xa80));
+	else if (image->kind == IMAGE_MODULE && filler.machine == EM_AARCH64 &&
+		 now_and_then(draft, THEME_SECTIONS, 2))
+		SAY(draft, "section .plt size=1 loaded-size=%#x\nsection .text\n",
+		    PICK(draft->dice, unsigned int, 0x3c, 0x5f4));
 	if (is_linked)
 		draw_imports(&filler);
 	draw_functions(&filler);

@@ -56,7 +56,7 @@ struct drawn_image {
 	const struct drawn_image *twin; /* another version of the same file */
 	char identity[2 * NAME_SIZE];	/* the options that both versions share */
 	bool has_id, is_compat, is_fixed, is_jitted, is_stripped, has_debuglink, is_prelinked;
-	bool has_trampoline, has_far_section;
+	bool is_static, has_trampoline, has_far_section;
 	enum linker linker;
 	bool shares_names; /* with its twin */
 	struct drawn_symbol symbols[MOST_SYMBOLS];

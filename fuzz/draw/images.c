@@ -60,7 +60,11 @@ static void draw_user_options(struct draft *draft, struct drawn_image *image)
 		SAY(draft, " ibt");
 	image->is_fixed = image->kind == IMAGE_PROGRAM && one_in(draft->dice, 4);
 	image->is_prelinked = image->kind == IMAGE_LIBRARY && now_and_then(draft, THEME_LINKING, 6);
-	SAY(draft, "%s%s", image->is_fixed ? " fixed" : "",
+	image->is_static = image->is_fixed && now_and_then(draft, THEME_LINKING, 2);
+	SAY(draft, "%s%s",
+	    image->is_static  ? " static"
+	    : image->is_fixed ? " fixed"
+			      : "",
 	    image->is_prelinked ? " base=0x30000000" : "");
 	image->is_stripped = has_theme(draft, THEME_STRIPPING) && !one_in(draft->dice, 4);
 	image->has_debuglink = image->is_stripped && one_in(draft->dice, 2);
