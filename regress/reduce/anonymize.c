@@ -89,7 +89,8 @@ static const char *disguise_build_id(struct disguise *disguise, const char *text
 	other = MUST(arena_strdup(&disguise->arena, text));
 	for (char *digit = other; *digit; digit++)
 		*digit = "123456789abcdef"[random_below(&random, 15)];
-	MUST(table_put_text(&disguise->build_ids, text, other));
+	MUST(table_put_text(&disguise->build_ids, MUST(arena_strdup(&disguise->arena, text)),
+			    other));
 	return other;
 }
 
@@ -130,13 +131,42 @@ static void disguise_bytes(struct disguise *disguise, struct scenario *scenario,
 	}
 }
 
-void scenario_anonymize(struct scenario *scenario)
+static void disguise_all(struct disguise *disguise, struct scenario *scenario)
+{
+	scenario_visit_names(scenario, disguise_name, disguise);
+	vector_each(statement, &scenario->statements)
+		disguise_bytes(disguise, scenario, statement);
+}
+
+static int by_text(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A dry run finds the words, which then get pseudonyms of one length in their own order. */
+static void rank_words(struct disguise *disguise, const struct scenario *scenario)
+{
+	OWNED(scenario_destroy) struct scenario *copy = scenario_copy(scenario);
+	SCOPED(vector_deinit) VECTOR(const char *) words = { 0 };
+
+	disguise_all(disguise, copy);
+	table_each(entry, &disguise->pseudonyms)
+		vector_add(&words, entry->text);
+	vector_sort(&words, by_text);
+	int width = (int)strlen(arena_printf(&disguise->arena, "%zu", words.count));
+
+	for (size_t i = 0; i < words.count; i++)
+		MUST(table_put_text(&disguise->pseudonyms, words.items[i],
+				    arena_printf(&disguise->arena, "q%0*zu", width, i + 1)));
+}
+
+void scenario_anonymize(struct scenario *scenario, enum pseudonyms pseudonyms)
 {
 	struct disguise disguise = { 0 };
 
-	scenario_visit_names(scenario, disguise_name, &disguise);
-	vector_each(statement, &scenario->statements)
-		disguise_bytes(&disguise, scenario, statement);
+	if (pseudonyms == PSEUDONYMS_KEEP_ORDER)
+		rank_words(&disguise, scenario);
+	disguise_all(&disguise, scenario);
 	table_deinit(&disguise.pseudonyms);
 	table_deinit(&disguise.build_ids);
 	arena_deinit(&disguise.arena);

@@ -194,16 +194,17 @@ static struct symrig_error *run_pass(struct reducer *reducer, const struct pass 
 
 static struct symrig_error *anonymize(struct reducer *reducer, bool *is_anonymous)
 {
-	SCOPED(candidate_deinit) struct candidate candidate = { 0 };
+	for (enum pseudonyms kind = 0;
+	     kind < PSEUDONYMS_COUNT && reducer->options->anonymizes && !*is_anonymous; kind++) {
+		SCOPED(candidate_deinit)
+		struct candidate candidate = { .scenario = scenario_copy(reducer->best.scenario) };
 
-	if (!reducer->options->anonymizes || *is_anonymous)
-		return NULL;
-	candidate.scenario = scenario_copy(reducer->best.scenario);
-	scenario_anonymize(candidate.scenario);
-	TRY(attempt(reducer, &candidate, 0));
-	*is_anonymous = candidate.judgement;
-	if (*is_anonymous)
-		adopt(reducer, &candidate);
+		scenario_anonymize(candidate.scenario, kind);
+		TRY(attempt(reducer, &candidate, 0));
+		*is_anonymous = candidate.judgement;
+		if (*is_anonymous)
+			adopt(reducer, &candidate);
+	}
 	return NULL;
 }
 

@@ -171,9 +171,14 @@ void object_find_files(struct teller *teller, struct object *object)
 	}
 	if (object->binding)
 		add_trail(teller, object, object->binding->last_attempt);
-	for (size_t i = 0; i < object->builds.count; i++)
-		if (object->keyword >= KEYWORD_PROGRAM && object->binding)
+	if (object->binding && object->keyword >= KEYWORD_PROGRAM) {
+		/* builtin does not look here unless it has the binary, or a build-id to check. */
+		probe(teller, object, resolver_place(resolver, DEBUG_ROOT "%s.debug", path),
+		      ROUTE_DEBUG);
+		probe(teller, object, resolver_place(resolver, DEBUG_ROOT "%s", path), ROUTE_DEBUG);
+		for (size_t i = 0; i < object->builds.count; i++)
 			probe_own_debug_file(teller, object, object->builds.items[i]);
+	}
 	vector_each(file, &object->files)
 		if (!object->ran && is_what_ran(object, file))
 			object->ran = file->build;

@@ -73,6 +73,12 @@ has out 'title builtin gives work'
 exits 0 "$SYMRIG" reduce -i - --symfs two/symfs -s "$loses_all" < <(cat two/perf.data)
 has out 'sample main'
 
+# A debug file is captured also where builtin has no reason to look at it.
+printf '%s\n' 'scenario 1' 'program app' 'func main' 'exec app' 'record buildids=none' 'sample main' \
+	'provide debug app by=path' >alone.scn
+# shellcheck disable=SC2016
+reduce_bundle alone.scn --test 'grep -q "provide debug" "$1"' --sample 0
+
 # Code that the kernel generated without a record is known from kallsyms.
 printf '%s\n' 'scenario 1' 'kernel vmlinux' 'func idle' 'boot vmlinux' 'record' \
 	'register stub type=ool unrecorded' 'sample stub' 'provide kallsyms' >generated.scn

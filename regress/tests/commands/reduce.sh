@@ -77,6 +77,14 @@ same "$(story anonymous.scn)" \
 	'program prog1;func func1;exec prog1;record;sample func1;provide file prog1'
 lacks anonymous.scn private
 
+# If it must, anonymizing keeps the order of names: this test wants the sample in the first file.
+printf '%s\n' 'scenario 1' 'library zebu' 'func other' 'library ibex' 'func work' 'mmap zebu' 'mmap ibex' \
+	'record' 'sample work' 'provide file zebu ibex' >sorted.scn
+# shellcheck disable=SC2016
+exits 0 "$SYMRIG" reduce sorted.scn --anonymize \
+	--test 'set -- symfs/srv/*; [ $# = 2 ] && grep -qw "${1#symfs}" truth.tsv'
+lacks out zebu
+
 # The fault stays the same: the caller's lost name is not traded for anything simpler.
 exits 0 "$SYMRIG" reduce big.scn -s "$(altered '/^[0-9]*\t1\t/s/\tmain\t[^\t]*/\t[unknown]\t-/')"
 has out 'sample other main'

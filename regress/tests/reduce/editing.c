@@ -86,7 +86,7 @@ START_TEST(anonymizing_keeps_the_shape_and_nothing_else)
 		      "raw-mmap [acme_fs] build-id=c0ffee\nraw-record 99 body=6c65616b\n"
 		      "raw-kallsyms \"ffff0000 t leak\\t[acme_fs]\"\n");
 
-	scenario_anonymize(scenario);
+	scenario_anonymize(scenario, PSEUDONYMS_KEEP_LENGTH);
 	const char *id = statement_text(scenario_find(scenario, KEYWORD_MODULE), "build-id", NULL);
 
 	ck_assert_str_ne(id, "c0ffee");
