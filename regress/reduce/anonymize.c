@@ -143,6 +143,12 @@ static int by_text(const void *left, const void *right)
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+/* A pseudonym stays on its side of the system folders, which are kept. */
+static char initial_for(const char *word)
+{
+	return strcmp(word, "lib") < 0 ? 'a' : strcmp(word, "srv") < 0 ? 'q' : 'z';
+}
+
 /* A dry run finds the words, which then get pseudonyms of one length in their own order. */
 static void rank_words(struct disguise *disguise, const struct scenario *scenario)
 {
@@ -157,7 +163,8 @@ static void rank_words(struct disguise *disguise, const struct scenario *scenari
 
 	for (size_t i = 0; i < words.count; i++)
 		MUST(table_put_text(&disguise->pseudonyms, words.items[i],
-				    arena_printf(&disguise->arena, "q%0*zu", width, i + 1)));
+				    arena_printf(&disguise->arena, "%c%0*zu",
+						 initial_for(words.items[i]), width, i + 1)));
 }
 
 void scenario_anonymize(struct scenario *scenario, enum pseudonyms pseudonyms)

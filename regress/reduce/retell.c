@@ -216,16 +216,19 @@ struct symrig_error *retell(const struct symrig_options *files, const struct sym
 {
 	/* The smallest and the most portable come first. */
 	static const struct telling tellings[] = {
+		{ .is_sparse = true },
+		/* perf bisects its list of files, so the others decide which of two it finds. */
+		{ .is_sparse = true, .padding = -1 },
+		{ .is_sparse = true, .padding = 1 },
+		{ .is_sparse = true, .padding = -2 },
+		{ .is_sparse = true, .padding = 2 },
+		{ .is_sparse = true, .padding = -4 },
+		{ .is_sparse = true, .padding = 4 },
 		{ 0 },
 		{ .is_loose = true },
 		{ .is_staged = true },
 		{ .has_all_symbols = true },
 		{ .has_all_symbols = true, .is_staged = true },
-		/* perf bisects its list of files, so the others decide which of two it finds. */
-		{ .files_omitted = 1 },
-		{ .files_omitted = 2 },
-		{ .files_omitted = 3 },
-		{ .files_omitted = SIZE_MAX },
 	};
 	struct audition audition = { symptom, .options = options };
 

@@ -9,6 +9,8 @@
 #define TRAMPOLINE_STRIDE 0x2c000
 /* perf holds a record back for one round. */
 #define ROUNDS_LATE 2
+/* Below those of the recorded processes. */
+#define PADDING_PID 99
 
 static const struct arch *arch_of(const struct recording_facts *facts)
 {
@@ -101,6 +103,22 @@ static bool is_late(const struct teller *teller, const struct note *note)
 	       grammar_option(teller->draft.last->keyword, "late", strlen("late"));
 }
 
+static void tell_padding(struct teller *teller)
+{
+	struct draft *draft = &teller->draft;
+	int padding = teller->telling->padding;
+
+	for (int i = 0; i < abs(padding); i++) {
+		const char *handle = teller_handle(teller, "padding");
+
+		draft_add(draft, PARAGRAPH_IMAGES, KEYWORD_LIBRARY, handle);
+		draft_text(draft, "path",
+			   arena_printf(&teller->arena, "/%c%s", padding < 0 ? '+' : '~', handle));
+		draft_add(draft, PARAGRAPH_STORY, KEYWORD_MMAP, handle);
+		draft_number(draft, "pid", PADDING_PID);
+	}
+}
+
 static void tell_story(struct teller *teller)
 {
 	struct kernel_teller *kernel = kernel_teller_create(teller);
@@ -108,6 +126,7 @@ static void tell_story(struct teller *teller)
 	bool is_recording = false;
 
 	kernel_tell_start(kernel);
+	tell_padding(teller);
 	vector_each(note, &teller->capture->notes) {
 		const struct record *record = &note->record;
 		bool is_sample = record->kind == RECORD_SAMPLE;

@@ -24,8 +24,9 @@ struct telling {
 	bool is_loose;	      /* the model places programs and their sections */
 	bool has_chains;      /* otherwise each caller is told as a sample of its own */
 	bool keeps_order;     /* a record that is stored after the sample comes too late */
-	size_t files_omitted; /* of those that are mapped, but not sampled */
-	bool is_staged;	      /* the files are on the reading machine, not in a symfs */
+	bool is_sparse;	      /* it has no library without a sample */
+	int padding;	/* so many made-up files sort after the others; if negative, before them */
+	bool is_staged; /* the files are on the reading machine, not in a symfs */
 };
 
 struct capture;

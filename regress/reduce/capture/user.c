@@ -94,10 +94,10 @@ struct user_teller *user_teller_create(struct teller *teller)
 	vector_each(note, &teller->capture->notes)
 		if (is_user_sample(note) && (object = object_of(user, note->answer.mapping)))
 			vector_add(&object->sampled, address_of(object, &note->answer));
-	for (size_t i = first, omitted = 0; i < teller->objects.count; i++) {
+	for (size_t i = first; i < teller->objects.count; i++) {
 		object = teller->objects.items[i];
 		object->is_omitted = !object->sampled.count && object->keyword == KEYWORD_LIBRARY &&
-				     omitted++ < teller->telling->files_omitted;
+				     teller->telling->is_sparse;
 		if (!object->is_omitted)
 			program_write_images(teller, object);
 	}

@@ -79,6 +79,9 @@ printf '%s\n' 'scenario 1' 'program app' 'func main' 'exec app' 'record buildids
 # shellcheck disable=SC2016
 reduce_bundle alone.scn --test 'grep -q "provide debug" "$1"' --sample 0
 
+# A failure may need other files, which sort before the sampled one.
+reduce_bundle plt --test 'grep -qa /+padding perf.data' --sample 0
+
 # Code that the kernel generated without a record is known from kallsyms.
 printf '%s\n' 'scenario 1' 'kernel vmlinux' 'func idle' 'boot vmlinux' 'record' \
 	'register stub type=ool unrecorded' 'sample stub' 'provide kallsyms' >generated.scn
