@@ -39,7 +39,6 @@ libregress_la_SOURCES += regress/scoring/judge.c regress/scoring/judge.h
 libregress_la_SOURCES += regress/scoring/listings.c
 libregress_la_SOURCES += regress/scoring/matching.c regress/scoring/matching.h
 libregress_la_SOURCES += regress/scoring/frame_key.h regress/scoring/keep.h
-libregress_la_SOURCES += regress/scoring/real_reading.c regress/scoring/real_reading.h
 libregress_la_SOURCES += regress/scoring/matrix.c regress/scoring/matrix.h
 libregress_la_SOURCES += regress/scoring/samples.c
 libregress_la_SOURCES += regress/scoring/totals.c

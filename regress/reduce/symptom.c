@@ -6,7 +6,6 @@
 #include "regress/commands/recording_options.h"
 #include "regress/reduce/trouble.h"
 #include "regress/scoring/keep.h"
-#include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
 void symptom_deinit(struct symptom *symptom)
@@ -105,7 +104,7 @@ struct symrig_error *symptom_observe(struct symptom *symptom, const struct subje
 
 	TRY(symrig_recording_open(&options, &recording));
 	if (subject)
-		TRY(read_real_recording(subject, &options, &answers));
+		TRY(subject_read_recording(subject, &options, &answers));
 	symptom->outcome = answers.outcome;
 	symptom->trouble = keep_text(&symptom->arena, answers.trouble);
 	if (symptom->has_sample)

@@ -8,7 +8,6 @@
 #include "regress/commands/recording_options.h"
 #include "regress/process/interrupt.h"
 #include "regress/scoring/keep.h"
-#include "regress/scoring/real_reading.h"
 #include "regress/subjects/builtin.h"
 
 struct comparison {
@@ -277,7 +276,7 @@ struct symrig_error *diff_recording(const struct subject *subject,
 		options.flags |= SYMRIG_NO_CALLCHAINS;
 	TRY(symrig_recording_open(&options, &recording));
 	progress_show(&progress, "waiting for %s", subject_label(subject));
-	TRY(read_real_recording(subject, &options, &answers));
+	TRY(subject_read_recording(subject, &options, &answers));
 	diff->outcome = answers.outcome;
 	diff->trouble = keep_text(&diff->arena, answers.trouble);
 	/* perf may have answered for the sampled ips, and died only over the callers. */

@@ -1,6 +1,10 @@
 #include "regress/subjects/subject.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/tools/alloc.h"
+#include "base/tools/disk.h"
 #include "regress/process/paths.h"
 #include "regress/subjects/driver.h"
 
@@ -95,6 +99,17 @@ void reading_add_options(const struct reading *reading, const char *prefix, stru
 	}
 }
 
+/* perf, like builtin, looks for a vmlinux in the current folder, but it runs in another one. */
+static struct symrig_error *show_local_vmlinux(const char *folder)
+{
+	AUTO_FREE char *target = absolute_path("vmlinux");
+	AUTO_FREE char *link = must_printf("%s/vmlinux", folder);
+
+	if (disk_exists(target) && symlink(target, link) != 0)
+		return error_from_errno(errno, "%s", link);
+	return NULL;
+}
+
 static struct symrig_error *ask(const struct subject *subject, struct reading *reading,
 				struct answers *answers)
 {
@@ -106,6 +121,8 @@ static struct symrig_error *ask(const struct subject *subject, struct reading *r
 	reading->folder = scratch.path;
 	if (reading->bundle)
 		TRY(scratch_error(bundle_write(reading->bundle, scratch.path)));
+	else
+		TRY(show_local_vmlinux(scratch.path));
 	return error_prefix(subject->driver->read(subject, reading, answers), "%s", subject->label);
 }
 
@@ -137,6 +154,8 @@ struct symrig_error *subject_read_recording(const struct subject *subject,
 				   .vmlinux = vmlinux,
 				   .buildid_dir = cache };
 
+	if (!(recording->flags & SYMRIG_NO_CALLCHAINS))
+		reading.features = FEATURE_CALLCHAINS;
 	return ask(subject, &reading, answers);
 }
 

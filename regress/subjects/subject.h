@@ -39,8 +39,8 @@ MUST_USE struct symrig_error *subject_read_bundle(const struct subject *subject,
 						  const struct bundle *bundle,
 						  struct answers *answers);
 /*
- * The sampled ips of a recording on the disk, not demangled where the subject can do that. Of
- * `recording`, only the five paths count. `answers` starts zeroed.
+ * A recording on the disk, not demangled where the subject can do that. Of `recording`, only the
+ * five paths and SYMRIG_NO_CALLCHAINS count; builtin gives no callers. `answers` starts zeroed.
  */
 MUST_USE struct symrig_error *subject_read_recording(const struct subject *subject,
 						     const struct symrig_options *recording,
