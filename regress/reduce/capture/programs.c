@@ -106,6 +106,20 @@ static bool is_in_narrow_process(const struct teller *teller, const struct mappi
 	return false;
 }
 
+/* The language's static programs have no stubs, so one sampled in a stub is told as dynamic. */
+static bool is_told_as_static(const struct object *object, const struct build *build)
+{
+	if (!build->is_fixed || !build->binary || elf_file_info(build->binary->elf)->is_dynamic)
+		return false;
+	vector_each(address, &object->sampled) {
+		const struct part *part = outline_part_at(&build->outline, *address);
+
+		if (part && part->is_plt)
+			return false;
+	}
+	return true;
+}
+
 static void write_options(struct teller *teller, const struct object *object,
 			  const struct build *build, const char *linker)
 {
@@ -121,7 +135,7 @@ static void write_options(struct teller *teller, const struct object *object,
 		return;
 	draft_text(draft, "path", teller_path(teller, object_path(teller, object)));
 	draft_text(draft, "link", linker);
-	draft_flag(draft, "fixed", build->is_fixed);
+	draft_flag(draft, is_told_as_static(object, build) ? "static" : "fixed", build->is_fixed);
 	draft_flag(draft, "debuglink", own && own->debuglink && !own->has_symtab);
 	draft_flag(draft, "minidebuginfo", build->outline.has_mini_debug_info);
 	for (size_t i = 0; own && i < own->section_count; i++) {
@@ -151,6 +165,9 @@ static void write_image(struct teller *teller, struct object *object, struct bui
 	build->base = is_jitted && first ? first->address : base - style.offset_shift;
 	build->is_loose = style.is_loose;
 	build->is_fixed = info && info->type == ET_EXEC;
+	if (is_told_as_static(object, build))
+		vector_each(piece, &build->outline.pieces)
+			piece->is_kept &= piece->keyword != KEYWORD_PLT;
 	build_introduce(teller, object, build);
 	write_options(teller, object, build, linker);
 	if (base && !is_jitted && object->keyword != KEYWORD_VDSO)

@@ -28,6 +28,7 @@ captures plt-mold 'link=mold' 'sample .*@plt'
 captures plt-sec ' ibt' 'sample .*@plt'
 captures mapping-symbols-riscv 'machine riscv64' 'label .x'
 captures perf-map 'compile ' 'provide perf-map'
+captures static-program-debug-file ' static' 'provide debug'
 captures bpf-program 'register '
 captures module-plt-before-text 'loaded-size=0x600'
 
