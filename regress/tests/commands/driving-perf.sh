@@ -22,6 +22,8 @@ write pipe "${program[@]}" 'exec app' 'record format=pipe' 'sample work+4' 'prov
 write events "${program[@]}" 'exec app' 'record' 'event cycles' 'event faults' \
 	'sample work+4 main event=cycles' 'sample main+4 event=faults' 'provide file app'
 write data "${program[@]}" 'exec app segments=all' 'record' 'sample work+4 data=counter+4' 'provide file app'
+write piped-data "${program[@]}" 'exec app segments=all' 'record format=pipe fields=branch-stack' \
+	'sample work+4 data=counter+4' 'provide file app'
 write guest "${kernel[@]}" 'record' 'sample handler+4 mode=guest-kernel' 'sample entry+4' 'provide kallsyms'
 write cached "${kernel[@]}" 'record' 'sample entry+4' 'provide kallsyms in=cache'
 write bare "${kernel[@]}" 'record buildids=none' 'sample entry+4'
