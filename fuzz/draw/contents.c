@@ -110,7 +110,8 @@ static void draw_function(struct filler *filler)
 	remember(filler, symbol);
 	if (has_theme(draft, THEME_ODD_SYMBOLS))
 		draw_oddities(filler, start, symbol.size);
-	if (is_ifunc) {
+	/* On arm, ld puts such a stub in an .iplt, which the model lacks. */
+	if (is_ifunc && filler->machine != EM_ARM) {
 		SAY(draft, "plt %s\n", symbol.name);
 		snprintf(plain.name, sizeof(plain.name), "%.30s@plt", symbol.name);
 		plain.size = 8;

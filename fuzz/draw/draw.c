@@ -110,7 +110,8 @@ static void draw_record(struct draft *draft)
 		draw_old_writer(draft, text_is(build_ids, "mmap"));
 	else if (draft->kernel && one_in(draft->dice, 24))
 		SAY(draft, " kptr-restrict");
-	if (draft->kernel && draft->kernel->has_trampoline && one_in(draft->dice, 2))
+	if (!has_theme(draft, THEME_OLD_WRITERS) && draft->kernel &&
+	    draft->kernel->has_trampoline && one_in(draft->dice, 2))
 		SAY(draft, " trampolines");
 	SAY(draft, "\n");
 	if (draft->has_second_event) {

@@ -1,4 +1,6 @@
 /* Random samples: in code that is loaded, and mostly at its edges. */
+#include <elf.h>
+
 #include "fuzz/draw/draft.h"
 
 struct drawn_process *pick_process(struct draft *draft)
@@ -131,7 +133,8 @@ void draw_sample(struct draft *draft)
 			      : "guest-user");
 	else if (has_theme(draft, THEME_CHAINS))
 		say_callers(draft, process, in_kernel);
-	if (process && !is_guest)
+	/* s390's kernel has addresses of its own, so nothing says whose a data address is. */
+	if (process && !is_guest && !(in_kernel && draft->arch->elf_machine == EM_S390))
 		say_data(draft, process);
 	if (process)
 		SAY(draft, " pid=%" PRIu32, process->pid);

@@ -109,7 +109,7 @@ START_TEST(a_seed_draws_the_same_with_any_compiler)
 	for (uint64_t number = 0; number < DRAWS; number++)
 		draw_text(&(struct dice){ dice_from_seed(3, number).random, false, NULL, 0 },
 			  &text);
-	ck_assert_uint_eq(hash_bytes(text.data, text.size) >> 32, 3472870623);
+	ck_assert_uint_eq(hash_bytes(text.data, text.size) >> 32, 2975657109);
 }
 END_TEST
 
