@@ -20,7 +20,8 @@ static size_t home_of(const struct table *table, uint64_t number)
 }
 
 /* The key's entry, or the free slot where it belongs. */
-static struct table_entry *slot_of(const struct table *table, uint64_t number, const char *text)
+static inline struct table_entry *slot_of(const struct table *table, uint64_t number,
+					  const char *text)
 {
 	for (size_t i = home_of(table, number);; i = (i + 1) & (table->capacity - 1)) {
 		struct table_entry *entry = &table->entries[i];

@@ -82,12 +82,14 @@ struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
 
 	*sample = NULL;
 	recording->record = NULL;
-	do {
+	for (;;) {
 		TRY(recording_next(recording->reader, &record));
 		if (!record)
 			return NULL;
+		if (record->kind == RECORD_SAMPLE)
+			break;
 		TRY(resolver_apply(&recording->resolver, record));
-	} while (record->kind != RECORD_SAMPLE);
+	}
 
 	if (record->sample.frame_count > 1)
 		resolver_prefetch(&recording->resolver, record);

@@ -204,14 +204,16 @@ static void answer_at(struct resolver *resolver, const struct record *sample,
 	struct mapping *mapping = timeline_find(resolver->timeline, sample, frame, address);
 	enum symrig_space space = space_of(frame->mode);
 
-	*answer = (struct answer){
-		.frame = { .ip = frame->ip,
-			   .space = space,
-			   .status = space == SYMRIG_SPACE_GUEST ? SYMRIG_GUEST : SYMRIG_NO_MAP },
-		.mapping = mapping,
-		.looked_up = address,
-		.unaliased = address,
+	/* In two parts, since gcc zeroes the whole with a string instruction that is slow to start.
+	 */
+	answer->frame = (struct symrig_frame){
+		.ip = frame->ip,
+		.space = space,
+		.status = space == SYMRIG_SPACE_GUEST ? SYMRIG_GUEST : SYMRIG_NO_MAP,
 	};
+	memset(&answer->mapping, 0, sizeof(*answer) - offsetof(struct answer, mapping));
+	answer->mapping = mapping;
+	answer->looked_up = answer->unaliased = address;
 	if (mapping)
 		answer_in_mapping(resolver, sample, mapping, answer);
 	else if (space == SYMRIG_SPACE_KERNEL)

@@ -56,7 +56,7 @@ MUST_USE struct symrig_error *resolver_init(struct resolver *resolver, struct sy
 /* Also takes a resolver that is zeroed, or whose init failed. */
 void resolver_deinit(struct resolver *resolver);
 
-/* Takes every record, in time order. */
+/* Takes the records between the samples, in time order. */
 MUST_USE struct symrig_error *resolver_apply(struct resolver *resolver,
 					     const struct record *record);
 void resolver_answer(struct resolver *resolver, const struct record *sample,

@@ -14,18 +14,22 @@ bool field_hex(struct line field, uint64_t *value)
 		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
 		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
 	};
-	uint64_t number = 0;
+	uint64_t number = 0, all_digits = 0;
 
 	field = without_hex_prefix(field);
+	for (; field.length > 16 && field.text[0] == '0'; field.length--)
+		field.text++;
+	if (!field.length || field.length > 16)
+		return false;
+#pragma GCC unroll 16
 	for (size_t i = 0; i < field.length; i++) {
-		uint8_t digit = digits[(uint8_t)field.text[i]];
+		uint64_t digit = digits[(uint8_t)field.text[i]] - UINT64_C(1);
 
-		if (!digit || number >> 60)
-			return false;
-		number = number << 4 | (digit - 1u);
+		all_digits |= digit;
+		number = number << 4 | digit;
 	}
 	*value = number;
-	return field.length > 0;
+	return all_digits < 16;
 }
 
 bool field_decimal(struct line field, uint64_t *value)

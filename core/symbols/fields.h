@@ -1,6 +1,8 @@
 /* The blank-separated fields of a line of kallsyms, /proc/modules or a perf map. */
 #pragma once
 
+#include <endian.h>
+
 #include "base/arena.h"
 #include "base/lines.h"
 
@@ -15,6 +17,19 @@ static inline void skip_blanks(struct line *rest)
 		rest->text++;
 }
 
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* How many of the eight bytes come before the first that is a blank or a control character. */
+static inline size_t count_letters(const char *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	word = le64toh(word);
+	word = (word - EACH_BYTE(' ' + 1)) & ~word & EACH_BYTE(0x80);
+	return word ? (size_t)__builtin_ctzll(word) / 8 : 8;
+}
+
 /* Takes the next field off `rest`. At the end of the line it is empty. */
 static inline struct line next_field(struct line *rest)
 {
@@ -22,6 +37,8 @@ static inline struct line next_field(struct line *rest)
 
 	struct line field = { rest->text, 0 };
 
+	for (size_t step = 8; step == 8 && rest->length - field.length >= 8; field.length += step)
+		step = count_letters(field.text + field.length);
 	while (field.length < rest->length && !is_blank(field.text[field.length]))
 		field.length++;
 	rest->text += field.length;

@@ -2,6 +2,7 @@
 
 #define ZONE_GAP ((uint64_t)1 << 20)
 #define PIECES_PER_BUCKET 4
+#define COUNTED_PIECES 8
 #define CACHE_LINE 64
 
 struct piece {
@@ -83,6 +84,10 @@ bool pieces_index(struct pieces *pieces, const struct symbol *symbols)
 			return false;
 		first = last + 1;
 	}
+	/* A lookup reads this far past its bucket. */
+	if (!vector_reserve(&pieces->list, COUNTED_PIECES))
+		return false;
+	memset(pieces->list.items + pieces->list.count, 0xff, COUNTED_PIECES * sizeof(*list));
 	return true;
 }
 
@@ -131,7 +136,13 @@ const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address)
 	const struct piece *piece = &pieces->list.items[bucket->piece];
 
 	prefetch_bucket(pieces, bucket);
-	for (size_t left = bucket[1].piece - bucket[0].piece + 1; left > 1; left -= left / 2)
+	size_t left = bucket[1].piece - bucket[0].piece + 1, passed = 0;
+
+	for (; left > COUNTED_PIECES; left -= left / 2)
 		piece += piece[left / 2].start <= address ? left / 2 : 0;
-	return piece->owner;
+		/* A fixed number of independent loads, and no branch to guess wrongly. */
+#pragma GCC unroll 8
+	for (size_t i = 1; i < COUNTED_PIECES; i++)
+		passed += piece[i].start <= address;
+	return piece[MIN(passed, left - 1)].owner;
 }

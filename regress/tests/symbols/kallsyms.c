@@ -1,4 +1,5 @@
 #include "core/symbols/kallsyms.h"
+#include "core/symbols/fields.h"
 #include "core/symbols/modules.h"
 #include "regress/tests/support/symbols.h"
 
@@ -144,8 +145,38 @@ START_TEST(proc_modules_gives_bases_and_sizes)
 	assert_error(module_list_parse(text, 50, &list), "line 3: expected 'NAME SIZE");
 }
 
+START_TEST(only_a_blank_ends_a_field)
+{
+	for (size_t at = 1; at < 20; at++) {
+		for (int byte = 1; byte < 256; byte++) {
+			char text[] = "abcdefghijklmnopqrst";
+			struct line rest = { text, strlen(text) };
+
+			text[at] = (char)byte;
+			ck_assert_uint_eq(next_field(&rest).length,
+					  byte == ' ' || byte == '\t' ? at : 20);
+		}
+	}
+}
+
+START_TEST(hex_has_64_bits_and_only_digits)
+{
+	uint64_t value;
+
+	ck_assert(field_hex((struct line){ "000fedcba9876543210", 19 }, &value));
+	ck_assert_uint_eq(value, 0xfedcba9876543210);
+	ck_assert(!field_hex((struct line){ "1fedcba9876543210", 17 }, &value));
+	for (size_t at = 0; at < 16; at++) {
+		char text[] = "fedcba9876543210";
+
+		text[at] = 'g';
+		ck_assert(!field_hex((struct line){ text, 16 }, &value));
+	}
+}
+
 TEST_SUITE("kallsyms and modules", a_file_from_a_mail_reads_like_a_clean_one,
 	   hidden_addresses_name_nothing, a_last_function_takes_neither_the_gap_nor_its_neighbour,
 	   symbols_at_one_address_share_their_extent, only_text_symbols_name_code,
 	   a_long_name_is_kept_whole, other_text_is_refused_with_its_line,
-	   proc_modules_gives_bases_and_sizes)
+	   proc_modules_gives_bases_and_sizes, only_a_blank_ends_a_field,
+	   hex_has_64_bits_and_only_digits)
