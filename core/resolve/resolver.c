@@ -204,8 +204,7 @@ static void answer_at(struct resolver *resolver, const struct record *sample,
 	struct mapping *mapping = timeline_find(resolver->timeline, sample, frame, address);
 	enum symrig_space space = space_of(frame->mode);
 
-	/* In two parts, since gcc zeroes the whole with a string instruction that is slow to start.
-	 */
+	/* In two parts, since gcc zeroes the whole with a slow string instruction. */
 	answer->frame = (struct symrig_frame){
 		.ip = frame->ip,
 		.space = space,

@@ -136,11 +136,11 @@ const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address)
 	const struct piece *piece = &pieces->list.items[bucket->piece];
 
 	prefetch_bucket(pieces, bucket);
+	/* It ends in a fixed number of independent loads, with no branch to guess wrongly. */
 	size_t left = bucket[1].piece - bucket[0].piece + 1, passed = 0;
 
 	for (; left > COUNTED_PIECES; left -= left / 2)
 		piece += piece[left / 2].start <= address ? left / 2 : 0;
-		/* A fixed number of independent loads, and no branch to guess wrongly. */
 #pragma GCC unroll 8
 	for (size_t i = 1; i < COUNTED_PIECES; i++)
 		passed += piece[i].start <= address;

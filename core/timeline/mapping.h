@@ -3,6 +3,10 @@
 
 #include "core/recording/record.h"
 
+#define SMALLEST_PAGE 4096
+/* What the kernel appends to the path of a file that is gone. */
+#define DELETED " (deleted)"
+
 enum mapping_kind {
 	MAPPING_USER,	   /* a file, or a special name such as [vdso] */
 	MAPPING_ANONYMOUS, /* user memory with no file behind it, where a JIT puts its code */

@@ -83,7 +83,7 @@ static const char *advise_file(struct explanation *explanation)
 					  "Find the file with build-id %s, and " ADD_TO_CACHE
 					  ", or put it at its recorded path under --symfs.",
 					  id);
-	if (ends_with(name, " (deleted)"))
+	if (ends_with(name, DELETED))
 		return "The file was deleted, and no build-id was recorded to know a copy by. "
 		       "Record again with `perf record --buildid-mmap`.";
 	return "No build-id was recorded. Put the file that ran at its recorded path under "
@@ -126,8 +126,7 @@ const char *explanation_advice(struct explanation *explanation)
 		       "Record again with `perf record --buildid-mmap`.";
 	if (explanation->binding.was_replaced)
 		return "The recorded build-id is that of another file, which was at this path as "
-		       "perf "
-		       "ended. Record again with `perf record --buildid-mmap`.";
+		       "perf ended. Record again with `perf record --buildid-mmap`.";
 	if (mapping && mapping->kind == MAPPING_ANONYMOUS)
 		return advise_jit(explanation);
 	if (answer->frame.status == SYMRIG_NO_SYMBOL)

@@ -4,7 +4,6 @@
 
 /* A segment this small is the kernel's image, and not all of memory. */
 #define LARGEST_IMAGE ((uint64_t)256 << 20)
-#define SMALLEST_PAGE 4096
 
 static uint64_t past_lookup(const struct answer *answer)
 {

@@ -3,8 +3,6 @@
 
 #include "core/resolve/resolver.h"
 
-#define SMALLEST_PAGE 4096
-
 struct module_search {
 	struct resolver *resolver;
 	const struct mapping *mapping;

@@ -6,8 +6,6 @@
 #include "core/resolve/sources/build_id.h"
 #include "core/resolve/sources/elf_search.h"
 
-#define DELETED " (deleted)"
-#define SMALLEST_PAGE (4 << 10)
 #define LARGEST_PAGE (64 << 10)
 
 static void find_file(struct resolver *resolver, struct binding *binding,

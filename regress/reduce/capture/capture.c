@@ -4,9 +4,6 @@
 #include "base/tools/alloc.h"
 #include "regress/reduce/capture/teller.h"
 
-/* x86-64 maps its entry code once for each CPU. */
-#define FIRST_TRAMPOLINE UINT64_C(0xfffffe0000006000)
-#define TRAMPOLINE_STRIDE 0x2c000
 /* perf holds a record back for one round. */
 #define ROUNDS_LATE 2
 /* Below those of the recorded processes. */
@@ -89,7 +86,7 @@ static void tell_sample(struct teller *teller, struct narrators narrators, const
 	if (place && note->answer.unaliased != note->answer.looked_up) {
 		draft_flag(draft, "trampoline", true);
 		draft_number(draft, "cpu",
-			     (note->answer.frame.ip - FIRST_TRAMPOLINE) / TRAMPOLINE_STRIDE);
+			     (note->answer.frame.ip - TRAMPOLINE_ADDRESS(0)) / TRAMPOLINE_STRIDE);
 	}
 }
 

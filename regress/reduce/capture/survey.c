@@ -5,7 +5,6 @@
 #include "regress/process/interrupt.h"
 
 enum {
-	TYPE_FINISHED_ROUND = 68,
 	FEW_SAMPLES = 64, /* of a recording so small, everything is kept */
 	MOST_SAMPLES = 500,
 	MOST_CHANGES = 300, /* to address spaces, besides those at a sampled address */

@@ -5,8 +5,6 @@
 #include "regress/reduce/capture/outline.h"
 #include "regress/reduce/capture/survey.h"
 
-#define DELETED " (deleted)"
-
 /* One version of a file. It becomes an image. */
 struct build {
 	const char *handle;

@@ -158,8 +158,7 @@ static void plan_pass(struct call *call, const struct subject *subject,
 		words_add(&call->arguments, "--ns");
 	if (!reading->bundle && abilities & CAN_FORCE)
 		words_add(&call->arguments, "--force");
-	/* In a pipe, a branch stack or a user stack also makes perf add the ip to a data address.
-	 */
+	/* In a pipe, a branch or user stack also makes perf add the ip to a data address. */
 	if (place == PLACE_DATA || (place == PLACE_SAMPLED &&
 				    (!reading->bundle || reading->features & FEATURE_CALLCHAINS)))
 		words_add(&call->arguments, "--hide-call-graph");
