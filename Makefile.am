@@ -14,7 +14,8 @@ test_files = $(foreach file,$(files),$(if $(findstring /tests/,$(file)),$(file))
 if !HAVE_LIBDW
 left_out = $(filter-out core/dwarf/absent.c,$(filter core/dwarf/%,$(files)))
 endif
-sources = $(filter-out $(test_files) $(left_out),$(filter %.c,$(files)))
+preload = base/process/preload/fork_server
+sources = $(filter-out $(test_files) $(left_out) $(preload).c,$(filter %.c,$(files)))
 
 # What libsymrig holds, and what only the programs need.
 program_folders = base/process/% base/tools/% cli/commands/% cli/output/% fixtures/% \
@@ -47,6 +48,12 @@ $(objects): %.o: %.c | config.h
 $(core_objects): %.lo: %.c | config.h
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
 		$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(COMPILE) $(track) -c -o $@ $<
+
+# It runs inside a subject, so it takes none of this build's sanitizers or other flags.
+$(preload).so: $(preload).c base/process/preload/request.h
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -std=gnu11 -D_GNU_SOURCE -I$(srcdir) -O2 -Wall -Wextra \
+		-Wconversion $(WERROR_CFLAGS) -shared -fPIC -s -o $@ $< -ldl
+base/process/fork_server.o: $(preload).so
 
 # In a folder called tests, NAME.c is a Check suite and NAME.sh drives a program. What they share
 # lies in support/. Every catalogue scenario is a test too.
@@ -84,7 +91,7 @@ no-check:
 endif
 
 built = $(objects) $(objects:.o=.d) $(core_objects) $(core_objects:.lo=.o) $(core_objects:.lo=.d) \
-	$(addsuffix .libs,$(sort $(dir $(core_objects)))) $(suites) $(test_tools)
+	$(addsuffix .libs,$(sort $(dir $(core_objects)))) $(suites) $(test_tools) $(preload).so
 
 include core/Makefile.inc
 include fixtures/Makefile.inc

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process/fork_server.h"
 #include "base/tools/alloc.h"
 #include "base/tools/deadline.h"
 #include "base/tools/interrupt.h"
@@ -16,12 +17,14 @@
 enum child_stream {
 	OUTPUT,
 	ERRORS,
-	START_FAILURE, /* carries errno if exec fails */
 	STREAM_COUNT
 };
 
-struct pipes {
-	int ends[STREAM_COUNT][2];
+/* A child while it runs. It is either our own, or that of a fork server. */
+struct process {
+	pid_t pid;
+	int server;
+	int input, pipes[STREAM_COUNT][2];
 };
 
 void child_deinit(struct child *child)
@@ -43,11 +46,12 @@ static void close_end(int *end)
 	*end = -1;
 }
 
-static void pipes_deinit(struct pipes *pipes)
+static void process_deinit(struct process *process)
 {
+	close_end(&process->input);
 	for (int i = 0; i < STREAM_COUNT; i++) {
-		close_end(&pipes->ends[i][0]);
-		close_end(&pipes->ends[i][1]);
+		close_end(&process->pipes[i][0]);
+		close_end(&process->pipes[i][1]);
 	}
 }
 
@@ -82,36 +86,68 @@ static void make_environment(const struct child *child, struct words *environmen
 
 /* Runs between vfork and exec, in the parent's memory: system calls only. */
 static _Noreturn void become(const struct child *child, const struct words *environment,
-			     const struct pipes *pipes)
+			     const int streams[static 3], int failure)
 {
 	char **arguments = child->arguments.list.items;
-	int input = open(child->input ?: "/dev/null", O_RDONLY | O_CLOEXEC);
 
 	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-	if (dup2(input, STDIN_FILENO) >= 0 && dup2(pipes->ends[OUTPUT][1], STDOUT_FILENO) >= 0 &&
-	    dup2(pipes->ends[ERRORS][1], STDERR_FILENO) >= 0 &&
-	    (!child->folder || chdir(child->folder) == 0))
+	if (dup2(streams[0], STDIN_FILENO) >= 0 && dup2(streams[1], STDOUT_FILENO) >= 0 &&
+	    dup2(streams[2], STDERR_FILENO) >= 0 && (!child->folder || chdir(child->folder) == 0))
 		execve(arguments[0], arguments, environment->list.items);
 	int number = errno;
 
-	_exit(write(pipes->ends[START_FAILURE][1], &number, sizeof(number)) < 0 ? 126 : 127);
+	_exit(write(failure, &number, sizeof(number)) < 0 ? 126 : 127);
+}
+
+pid_t child_start(const struct child *child, const int streams[static 3])
+{
+	SCOPED(words_deinit) struct words environment = { 0 };
+	int failure[2]; /* carries errno if exec fails */
+
+	/* If our own parent left it ignored, the child's exit status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	make_environment(child, &environment);
+	if (pipe2(failure, O_CLOEXEC) != 0)
+		return -1;
+	/* fork would copy the page tables of a hunt for each of its runs. */
+	pid_t pid = vfork(); /* NOLINT(*vfork) */
+
+	if (pid == 0)
+		become(child, &environment, streams, failure[1]); /* NOLINT(*Vfork) */
+	int number = errno;
+
+	close(failure[1]);
+	bool has_failed = TEMP_FAILURE_RETRY(read(failure[0], &number, sizeof(number))) > 0;
+
+	close(failure[0]);
+	if (has_failed)
+		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+	errno = number;
+	return has_failed ? -1 : pid;
 }
 
 /* Leaves the child unreaped, so that its process group's number can't be given to another. */
-static bool has_ended(pid_t pid)
+static bool has_ended(const struct process *process)
 {
 	siginfo_t info = { 0 };
 
-	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+	if (process->server >= 0)
+		return poll(&(struct pollfd){ process->server, POLLIN, 0 }, 1, 0) == 1;
+	if (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+	    !info.si_pid)
+		return false;
+	kill(-process->pid, SIGKILL);
+	return true;
 }
 
 /* Waits a moment for output, and stores it. False if none came. */
-static bool collect(struct pipes *pipes, long microseconds, struct child_result *result)
+static bool collect(struct process *process, long microseconds, struct child_result *result)
 {
-	struct pollfd polls[] = { [OUTPUT] = { pipes->ends[OUTPUT][0], POLLIN, 0 },
-				  [ERRORS] = { pipes->ends[ERRORS][0], POLLIN, 0 } };
+	struct pollfd polls[] = { [OUTPUT] = { process->pipes[OUTPUT][0], POLLIN, 0 },
+				  [ERRORS] = { process->pipes[ERRORS][0], POLLIN, 0 },
+				  { process->server, POLLIN, 0 } };
 	char chunk[65536];
 
 	if (ppoll(polls, ARRAY_SIZE(polls), &(struct timespec){ 0, microseconds * 1000 }, NULL) <=
@@ -126,24 +162,22 @@ static bool collect(struct pipes *pipes, long microseconds, struct child_result 
 		if (got > 0)
 			buffer_append(text, chunk, (size_t)got);
 		else
-			close_end(&pipes->ends[i][0]);
+			close_end(&process->pipes[i][0]);
 		MUST(!text->failed);
 	}
-	return true;
+	return polls[OUTPUT].revents || polls[ERRORS].revents;
 }
 
-static enum child_end watch(const struct child *child, pid_t pid, struct pipes *pipes,
+static enum child_end watch(const struct child *child, struct process *process,
 			    struct child_result *result)
 {
 	double deadline = seconds_now() + child->timeout;
 
 	/* The end of the pipes is not the end of the child, nor the other way round. */
 	for (long pause = 100; !interrupted();) {
-		bool ended = has_ended(pid);
+		bool ended = has_ended(process);
 
-		if (ended)
-			kill(-pid, SIGKILL);
-		if (collect(pipes, ended ? 0 : pause, result))
+		if (collect(process, ended ? 0 : pause, result))
 			pause = 100;
 		else if (ended)
 			return CHILD_EXITED;
@@ -171,40 +205,51 @@ static int signal_of(int status)
 	return 0;
 }
 
+/* Sets errno if it fails. */
+static bool start(const struct child *child, struct process *process)
+{
+	process->input = open(child->input ?: "/dev/null", O_RDONLY | O_CLOEXEC);
+	if (process->input < 0 || pipe2(process->pipes[OUTPUT], O_CLOEXEC) != 0 ||
+	    pipe2(process->pipes[ERRORS], O_CLOEXEC) != 0)
+		return false;
+	int streams[] = { process->input, process->pipes[OUTPUT][1], process->pipes[ERRORS][1] };
+
+	process->server = fork_servers_start(child->servers, child, streams);
+	if (process->server < 0 && (process->pid = child_start(child, streams)) < 0)
+		return false;
+	for (int i = 0; i < STREAM_COUNT; i++)
+		close_end(&process->pipes[i][1]);
+	return true;
+}
+
+static bool finish(const struct child *child, const struct process *process, int *status)
+{
+	if (process->server >= 0)
+		return fork_servers_finish(child->servers, process->server, status);
+	kill(-process->pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(process->pid, status, 0));
+	return true;
+}
+
 struct symrig_error *child_run(const struct child *child, struct child_result *result)
 {
-	SCOPED(pipes_deinit) struct pipes pipes = { { { -1, -1 }, { -1, -1 }, { -1, -1 } } };
-	SCOPED(words_deinit) struct words environment = { 0 };
-	const char *program = child->arguments.list.items[0];
-	int number, status = 0;
+	SCOPED(process_deinit) struct process process = { .pipes = { { -1, -1 }, { -1, -1 } } };
+	int status = 0;
 	HOLD_INTERRUPTS();
 
-	/* If our own parent left it ignored, the child's exit status would be thrown away. */
-	signal(SIGCHLD, SIG_DFL);
-	make_environment(child, &environment);
-	for (int i = 0; i < STREAM_COUNT; i++)
-		if (pipe2(pipes.ends[i], O_CLOEXEC) != 0)
-			return error_from_errno(errno, "cannot run %s", program);
-	/* fork would copy the page tables of a hunt for each of its runs. */
-	pid_t pid = vfork(); /* NOLINT(*vfork) */
+	if (!start(child, &process))
+		return error_from_errno(errno, "cannot run %s", child->arguments.list.items[0]);
+	result->end = watch(child, &process, result);
+	bool has_status = finish(child, &process, &status);
 
-	if (pid < 0)
-		return error_from_errno(errno, "cannot run %s", program);
-	if (pid == 0)
-		become(child, &environment, &pipes); /* NOLINT(*Vfork) */
-	for (int i = 0; i < STREAM_COUNT; i++)
-		close_end(&pipes.ends[i][1]);
-	bool started = TEMP_FAILURE_RETRY(
-			       read(pipes.ends[START_FAILURE][0], &number, sizeof(number))) <= 0;
-
-	if (started)
-		result->end = watch(child, pid, &pipes, result);
-	kill(-pid, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-	if (!started)
-		return error_from_errno(number, "cannot run %s", program);
 	if (interrupted())
 		return error_create(ERROR_SYSTEM, "interrupted");
+	/* The death of a fork server says nothing of the run, and leaves one server fewer. */
+	if (!has_status) {
+		buffer_truncate(&result->output, 0);
+		buffer_truncate(&result->errors, 0);
+		return child_run(child, result);
+	}
 	if (result->end == CHILD_EXITED && signal_of(status))
 		result->end = CHILD_CRASHED;
 	result->code = signal_of(status) ?: WEXITSTATUS(status);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/process/words.h"
 
@@ -15,6 +17,7 @@ struct child {
 	const char *folder;	/* NULL for the current one */
 	double timeout;		/* in seconds */
 	size_t output_limit;	/* in bytes, for each stream */
+	struct fork_servers *servers; /* that may save loading the program, or NULL */
 };
 
 enum child_end {
@@ -35,3 +38,8 @@ void child_result_deinit(struct child_result *result);
 
 /* Fails only if the program can't be started, or on an interrupt. `result` starts zeroed. */
 MUST_USE struct symrig_error *child_run(const struct child *child, struct child_result *result);
+/*
+ * Only starts it, on those standard streams. It dies with the calling thread, which must reap it.
+ * Gives -1 and sets errno if it fails.
+ */
+pid_t child_start(const struct child *child, const int streams[static 3]);

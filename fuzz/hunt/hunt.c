@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/process/fork_server.h"
 #include "base/process/parallel.h"
 #include "base/tools/alloc.h"
 #include "base/tools/deadline.h"
@@ -74,15 +75,6 @@ static struct symrig_error *supply(const struct batch *batch, uint64_t turn, str
 	return generate_scenario(&chooser, "a mutation of the corpus", &try->scenario);
 }
 
-static struct subject_harness harness_for(const struct hunt *hunt, const struct subject *subject)
-{
-	return (struct subject_harness){
-		.known_reports = &hunt->causes.reports,
-		.spares_sandbox = text_is(subject_traits(subject)->name, "perf") &&
-				  hunt->known.view == VIEW_SCRIPT,
-	};
-}
-
 static struct symrig_error *try_one(void *context, size_t index)
 {
 	const struct batch *batch = context;
@@ -96,10 +88,9 @@ static struct symrig_error *try_one(void *context, size_t index)
 		return NULL;
 	TRY(supply(batch, batch->first + index, &dice, try));
 	if (hunt->corpus.span)
-		TRY(trace_init(&trace, &hunt->edges, hunt->plan.subject,
-			       harness_for(hunt, hunt->plan.subject)));
-	struct reduce_options options = { .subject = trace.subject ?: hunt->subject,
-					  .against = hunt->against };
+		TRY(trace_init(&trace, &hunt->edges, hunt->plan.subject, hunt->tested.harness));
+	struct reduce_options options = { .subject = trace.subject ?: hunt->tested.subject,
+					  .against = hunt->against.subject };
 
 	TRY(batch->supply == SUPPLY_MERGED
 		    ? examine(&options, try->scenario, &try->examination)
@@ -179,13 +170,36 @@ static struct symrig_error *merge(struct hunt *hunt)
 			   findings.entries.count);
 }
 
+static void harnessed_init(struct harnessed *harnessed, const struct hunt *hunt,
+			   const struct subject *subject)
+{
+	bool is_perf_script =
+		text_is(subject_traits(subject)->name, "perf") && hunt->known.view == VIEW_SCRIPT;
+
+	harnessed->harness = (struct subject_harness){
+		.known_reports = &hunt->causes.reports,
+		.spares_sandbox = is_perf_script,
+		.servers = is_perf_script ? fork_servers_create(subject_program(subject),
+								hunt->plan.threads)
+					  : NULL,
+		.pace = &harnessed->pace,
+	};
+	harnessed->subject = subject_in_harness(subject, harnessed->harness);
+}
+
+static void harnessed_deinit(struct harnessed *harnessed)
+{
+	fork_servers_destroy(harnessed->harness.servers);
+	free(harnessed->subject);
+}
+
 static struct symrig_error *search(struct hunt *hunt)
 {
 	const struct hunt_plan *plan = &hunt->plan;
 
-	hunt->subject = subject_in_harness(plan->subject, harness_for(hunt, plan->subject));
+	harnessed_init(&hunt->tested, hunt, plan->subject);
 	if (plan->against)
-		hunt->against = subject_in_harness(plan->against, harness_for(hunt, plan->against));
+		harnessed_init(&hunt->against, hunt, plan->against);
 	TRY(edges_init(&hunt->edges, plan->subject));
 	TRY(triage_resume(hunt));
 	if (plan->merged && plan->merged->count)
@@ -211,6 +225,6 @@ void hunt_deinit(struct hunt *hunt)
 	known_failures_deinit(&hunt->known);
 	edges_deinit(&hunt->edges);
 	corpus_deinit(&hunt->corpus);
-	free(hunt->subject);
-	free(hunt->against);
+	harnessed_deinit(&hunt->tested);
+	harnessed_deinit(&hunt->against);
 }

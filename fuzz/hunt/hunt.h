@@ -22,6 +22,13 @@ struct hunt_plan {
 	bool is_blind; /* even if the subject shows its edges */
 };
 
+/* One of the plan's subjects, set up for many quick runs. */
+struct harnessed {
+	struct subject *subject;
+	struct subject_harness harness;
+	struct pace pace;
+};
+
 /* Only the plan, the causes' folder and the baseline of what is known have to be set. */
 struct hunt {
 	struct hunt_plan plan;
@@ -29,7 +36,7 @@ struct hunt {
 	struct known_failures known;
 	struct edges edges;
 	struct corpus corpus;
-	struct subject *subject, *against; /* the plan's, in the hunt's harness */
+	struct harnessed tested, against;
 	uint64_t drawn, verdicts[VERDICT_COUNT];
 	uint64_t shared;   /* scenarios that failed only as `against` does */
 	uint64_t rechecks; /* failures that seemed to have a cause, and were reduced all the same */

@@ -21,8 +21,8 @@ static struct reduce_options reducing(const struct hunt *hunt, uint32_t line)
 	const struct hunt_plan *plan = &hunt->plan;
 
 	return (struct reduce_options){
-		.subject = hunt->subject,
-		.against = hunt->against,
+		.subject = hunt->tested.subject,
+		.against = hunt->against.subject,
 		.line = line,
 		.threads = plan->threads,
 		.deadline = plan->deadline > 0 ? plan->deadline + GRACE_SECONDS : 0,
@@ -199,7 +199,7 @@ static struct symrig_error *presume(struct hunt *hunt, const struct signature *f
 	return precedent.name ? file_precedent(hunt, &precedent) : NULL;
 }
 
-/* Without the sandbox, it may fail for what it saw of this machine. */
+/* In the harness, it may fail for what it saw of this machine, or for a moment's delay. */
 static struct symrig_error *confirm(struct hunt *hunt, struct specimen *specimen,
 				    const char *origin)
 {
@@ -208,9 +208,11 @@ static struct symrig_error *confirm(struct hunt *hunt, struct specimen *specimen
 	if (!interrupted())
 		TRY(examine(&(struct reduce_options){ .subject = hunt->plan.subject },
 			    specimen->reduction.scenario, &again));
-	return interrupted() || verdict_is_failure(again.verdict)
-		       ? file_specimen(hunt, specimen, origin)
-		       : NULL;
+	bool is_real = specimen->reduction.judgement.verdict == VERDICT_TIMEOUT
+			       ? again.verdict == VERDICT_TIMEOUT
+			       : verdict_is_failure(again.verdict);
+
+	return interrupted() || is_real ? file_specimen(hunt, specimen, origin) : NULL;
 }
 
 struct symrig_error *triage_failure(struct hunt *hunt, const struct scenario *scenario,

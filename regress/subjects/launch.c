@@ -3,12 +3,14 @@
 #include <ctype.h>
 
 #include "base/tools/alloc.h"
+#include "base/tools/deadline.h"
 #include "regress/subjects/sanitizer.h"
 
 enum {
 	CANNOT_EXECUTE = 126, /* these two from a shell or the dynamic loader */
 	NOT_FOUND = 127,
 	LONGEST_COMPLAINT = 300,
+	HANG_FACTOR = 3, /* times the slowest run that ended */
 };
 
 size_t launch_output_limit(const struct reading *reading)
@@ -107,12 +109,32 @@ static void weigh_reports(const struct subject *subject, const struct child_resu
 	}
 }
 
+static struct symrig_error *run_at_pace(struct child *child, struct pace *pace,
+					struct child_result *result)
+{
+	double started = seconds_now();
+
+	if (pace && pace->has_hung && pace->slowest > 0)
+		child->timeout = MIN(child->timeout, HANG_FACTOR * pace->slowest);
+	TRY(child_run(child, result));
+	double seconds = seconds_now() - started;
+
+	if (pace && result->end == CHILD_TIMED_OUT)
+		pace->has_hung = true;
+	else if (pace && seconds > pace->slowest)
+		pace->slowest = seconds;
+	return NULL;
+}
+
 struct symrig_error *launch(const struct subject *subject, const struct reading *reading,
 			    struct child *child, struct child_result *result,
 			    struct answers *answers)
 {
 	SCOPED(overlay_deinit) struct overlay overlay = { 0 };
 	struct words wrapped = { 0 };
+	double timeout =
+		(double)(subject->options.timeout
+				 ?: (reading->bundle ? BUNDLE_TIMEOUT : RECORDING_TIMEOUT));
 
 	if (subject->harness.setting)
 		words_add(&child->settings, subject->harness.setting);
@@ -133,10 +155,9 @@ struct symrig_error *launch(const struct subject *subject, const struct reading 
 	words_deinit(&child->arguments);
 	child->arguments = wrapped;
 	child->output_limit = launch_output_limit(reading);
-	child->timeout =
-		(double)(subject->options.timeout
-				 ?: (reading->bundle ? BUNDLE_TIMEOUT : RECORDING_TIMEOUT));
-	TRY(child_run(child, result));
+	child->timeout = timeout;
+	child->servers = subject->harness.servers;
+	TRY(run_at_pace(child, subject->harness.pace, result));
 	keep_messages(result, answers);
 	if (reading->input)
 		weigh_reports(subject, result, answers);
@@ -146,8 +167,7 @@ struct symrig_error *launch(const struct subject *subject, const struct reading 
 		launch_fail(result, OUTCOME_CRASHED, answers);
 		break;
 	case CHILD_TIMED_OUT:
-		answers_fail(answers, OUTCOME_TIMED_OUT, "still running after %.0f s",
-			     child->timeout);
+		answers_fail(answers, OUTCOME_TIMED_OUT, "still running after %.0f s", timeout);
 		break;
 	case CHILD_FLOODED:
 		answers_fail(answers, OUTCOME_GARBLED, "stopped after more than %zu MiB of output",

@@ -46,11 +46,19 @@ struct subject *subject_with_backend(const struct subject *subject, const char *
 /* It uses only the back ends that it tries first. Just free() it too. */
 struct subject *subject_without_backends(const struct subject *subject);
 
+/* What a subject's runs have taken so far. Once one has hung, the next hang is cut short. */
+struct pace {
+	_Atomic double slowest; /* of those that ended, in seconds */
+	_Atomic bool has_hung;
+};
+
 /* How a hunt runs a subject. What this points to must outlive the subject. */
 struct subject_harness {
 	const char *setting;		/* NAME=VALUE for its environment, or NULL */
 	const word_list *known_reports; /* of sanitizers: they no longer count as a crash */
 	bool spares_sandbox;		/* where a symfs hides this machine's files anyway */
+	struct fork_servers *servers;	/* of its program, or NULL */
+	struct pace *pace;		/* or NULL, to wait out every hang in full */
 };
 
 /* Just free() it too. */
