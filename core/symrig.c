@@ -2,7 +2,7 @@
 #include "core/inspect.h"
 #include "core/resolve/explain/excuse.h"
 #include "core/resolve/explain/explanation.h"
-#include "core/resolve/recent.h"
+#include "core/resolve/rows.h"
 #include "core/resolve/search/debug_image.h"
 #include "core/resolve/stacks.h"
 
@@ -17,6 +17,7 @@ struct symrig_recording {
 	struct recording *reader;
 	struct resolver resolver;
 	struct recent_frames recent;
+	struct row_queue queue;
 	struct stacks stacks;
 	bool unwinds;
 
@@ -154,6 +155,7 @@ struct symrig_error *symrig_recording_open(const struct symrig_options *options,
 	if (known.flags & SYMRIG_BRANCHES)
 		recording_list_branches(opened->reader);
 	TRY_ALLOC(recent_frames_init(&opened->recent, &opened->resolver));
+	opened->queue.recent = &opened->recent;
 	opened->stacks.resolver = &opened->resolver;
 	opened->unwinds = recording_facts(opened->reader)->has_user_stacks &&
 			  !(known.flags & (SYMRIG_NO_CALLCHAINS | SYMRIG_NO_UNWINDING));
@@ -166,6 +168,7 @@ void symrig_recording_close(struct symrig_recording *recording)
 	if (!recording)
 		return;
 	stacks_deinit(&recording->stacks);
+	windows_deinit(&recording->queue.windows);
 	recent_frames_deinit(&recording->recent);
 	resolver_deinit(&recording->resolver);
 	recording_close_owned(&recording->reader);
@@ -178,30 +181,56 @@ uint64_t symrig_recording_sample_count(const struct symrig_recording *recording)
 	return recording_facts(recording->reader)->sample_count;
 }
 
+/* `rows` are those that the queue has frames of, if any. */
+static inline struct symrig_error *next_sample(struct symrig_recording *recording, row_list *rows,
+					       const struct record **record)
+{
+	for (;;) {
+		TRY(recording_next(recording->reader, record));
+		if (!*record)
+			return NULL;
+		if ((*record)->kind == RECORD_SAMPLE)
+			break;
+		row_queue_finish(&recording->queue, rows);
+		TRY(resolver_apply(&recording->resolver, *record));
+		recent_frames_note(&recording->recent, *record);
+		windows_note(&recording->queue.windows, *record);
+	}
+	if (recording->unwinds) {
+		*record = stacks_unwind(&recording->stacks, *record);
+		TRY_ALLOC(!recording->resolver.store.out_of_memory);
+	}
+	return NULL;
+}
+
+struct symrig_error *symrig_recording_read_rows(struct symrig_recording *recording, bool with_data,
+						row_list *rows)
+{
+	struct symrig_error *error = NULL;
+	const struct record *record;
+
+	recording->record = NULL;
+	while (rows->count < ROWS_AT_A_TIME && !(error = next_sample(recording, rows, &record)) &&
+	       record)
+		row_queue_add(&recording->queue, record, recording->samples_seen++, with_data,
+			      rows);
+	row_queue_finish(&recording->queue, rows);
+	if (!recording->resolver.store.out_of_memory)
+		return error;
+	rows->count = 0;
+	return error ?: error_no_memory();
+}
+
 struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
 					   const struct symrig_sample **sample)
 {
 	const struct record *record;
-	struct upcoming_sample upcoming;
 
 	*sample = NULL;
 	recording->record = NULL;
-	for (;;) {
-		TRY(recording_next(recording->reader, &record));
-		if (!record)
-			return NULL;
-		if (record->kind == RECORD_SAMPLE)
-			break;
-		TRY(resolver_apply(&recording->resolver, record));
-		recent_frames_note(&recording->recent, record);
-	}
-
-	if (recording->unwinds) {
-		record = stacks_unwind(&recording->stacks, record);
-		TRY_ALLOC(!recording->resolver.store.out_of_memory);
-	} else if (recording_peek(recording->reader, &upcoming)) {
-		recent_frames_prefetch(&recording->recent, &upcoming);
-	}
+	TRY(next_sample(recording, NULL, &record));
+	if (!record)
+		return NULL;
 	recording->record = record;
 	recording->asked = NULL;
 	recording->frames_seen = recording->levels_seen = 0;

@@ -4,9 +4,8 @@
 
 #include "base/tools/progress.h"
 #include "cli/commands/recording_options.h"
+#include "cli/output/batches.h"
 #include "cli/output/format.h"
-
-#define SAMPLES_PER_CHECK 4096
 
 extern const struct command resolve_command;
 
@@ -21,33 +20,27 @@ static const struct output_format *find_format(const char *name)
 	return NULL;
 }
 
-static struct symrig_error *add_samples(struct symrig_recording *recording,
-					const struct output_format *format, void *output,
-					struct progress *progress)
+static struct symrig_error *add_samples(struct symrig_recording *recording, bool with_data,
+					struct batches *batches, struct progress *progress)
 {
 	uint64_t total = symrig_recording_sample_count(recording);
 
 	for (;;) {
-		const struct symrig_sample *sample;
-
-		TRY(symrig_recording_next(recording, &sample));
-		if (!sample)
-			return NULL;
-		TRY(format->add(output, recording, sample));
-		if (sample->number % SAMPLES_PER_CHECK)
-			continue;
-		/* main() reports it. */
-		if (ferror(stdout))
+		TRY(symrig_recording_read_rows(recording, with_data, &batches->filling));
+		/* main() reports an error of the stream. */
+		if (batches->filling.count < ROWS_AT_A_TIME || ferror(stdout))
 			return NULL;
 		progress_show(progress, "resolving: %" PRIu64 " of %" PRIu64 " samples",
-			      sample->number, total);
+			      batches->filling.items->sample.number, total);
+		batches_pass(batches);
 	}
 }
 
 static enum exit_code resolve(struct symrig_options options, const struct output_format *format,
 			      const struct format_options *format_options)
 {
-	OWNED(symrig_recording_close) struct symrig_recording *recording = NULL;
+	/* Exiting frees it sooner than closing would. */
+	static struct symrig_recording *recording;
 	struct progress progress;
 
 	progress_init(&progress);
@@ -59,9 +52,12 @@ static enum exit_code resolve(struct symrig_options options, const struct output
 	if (error)
 		return command_failed(error);
 	void *output = format->create(format_options);
+	struct batches batches;
 
-	error = add_samples(recording, format, output, &progress);
+	batches_init(&batches, format->add, output);
+	error = add_samples(recording, format_options->data_addresses, &batches, &progress);
 	progress_clear(&progress);
+	batches_deinit(&batches);
 	format->finish(output);
 	return error ? command_failed(error) : EXIT_ALL_GOOD;
 }

@@ -3,57 +3,52 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/tools/alloc.h"
-
 static void *consume_batches(void *self)
 {
 	struct batches *batches = self;
 
 	for (;;) {
 		TEMP_FAILURE_RETRY(sem_wait(&batches->filled));
-		if (!batches->passed_count)
+		const row_list rows = batches->passed;
+
+		if (!rows.count)
 			return NULL;
-		batches->consume(batches->context, batches->passed, batches->passed_count);
+		batches->consume(batches->context, &rows);
 		sem_post(&batches->consumed);
 	}
 }
 
 /* An empty batch ends the thread. */
-static void hand_over(struct batches *batches, size_t count)
+static void hand_over(struct batches *batches)
 {
-	TEMP_FAILURE_RETRY(sem_wait(&batches->consumed));
-	batches->passed_count = count;
-	if (count) {
-		char *spare = batches->passed;
+	row_list spare = batches->passed;
 
-		batches->passed = batches->batch;
-		batches->batch = spare;
-	}
+	TEMP_FAILURE_RETRY(sem_wait(&batches->consumed));
+	batches->passed = batches->filling;
+	batches->filling = spare;
 	sem_post(&batches->filled);
 }
 
-void batches_init(struct batches *batches, size_t item_size, batch_consumer *consume, void *context)
+void batches_init(struct batches *batches, batch_consumer *consume, void *context)
 {
-	*batches = (struct batches){ .batch = must_calloc(BATCH_SIZE, item_size),
-				     .passed = must_calloc(BATCH_SIZE, item_size),
-				     .item_size = item_size,
-				     .consume = consume,
-				     .context = context };
+	*batches = (struct batches){ .consume = consume, .context = context };
 	sem_init(&batches->filled, 0, 0);
 	sem_init(&batches->consumed, 0, 1);
 }
 
 void batches_deinit(struct batches *batches)
 {
+	SCOPED(vector_deinit) row_list last = batches->filling;
+
+	batches->filling = (row_list){ 0 };
 	if (batches->is_running) {
-		hand_over(batches, 0);
+		hand_over(batches);
 		pthread_join(batches->thread, NULL);
 	}
-	batches->consume(batches->context, batches->batch, batches->count);
+	batches->consume(batches->context, &last);
 	sem_destroy(&batches->filled);
 	sem_destroy(&batches->consumed);
-	free(batches->batch);
-	free(batches->passed);
+	vector_deinit(&batches->filling);
 }
 
 void batches_pass(struct batches *batches)
@@ -62,8 +57,8 @@ void batches_pass(struct batches *batches)
 		batches->is_running =
 			!pthread_create(&batches->thread, NULL, consume_batches, batches);
 	if (batches->is_running)
-		hand_over(batches, batches->count);
+		hand_over(batches);
 	else
-		batches->consume(batches->context, batches->batch, batches->count);
-	batches->count = 0;
+		batches->consume(batches->context, &batches->filling);
+	batches->filling.count = 0;
 }

@@ -52,27 +52,27 @@ static inline char *put_signed(char *out, int32_t value)
 	return put_decimal(out + (value < 0), (uint64_t)(value < 0 ? -(int64_t)value : value));
 }
 
-/* Spreads the digits over the bytes of a word, and turns them all into characters at once. */
-static inline void put_eight_hex_digits(char *out, uint32_t value)
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+typedef int8_t byte_block __attribute__((vector_size(16)));
+
+/* Moves the upper half of each group of digits to the place that comes first in memory. */
+static inline word_pair spread(word_pair groups, int bits, uint64_t mask)
 {
-	uint64_t digits = value;
-
-	digits = (digits | digits << 16) & 0x0000ffff0000ffff;
-	digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
-	digits = (digits | digits << 4) & 0x0f0f0f0f0f0f0f0f;
-	uint64_t letters = (digits + 0x0606060606060606) >> 4 & 0x0101010101010101;
-
-	digits = htobe64(digits + ALL_ZEROS + letters * ('a' - '9' - 1));
-	memcpy(out, &digits, sizeof(digits));
+	if (BYTE_ORDER == LITTLE_ENDIAN)
+		return (groups >> bits & mask) | (groups & mask) << 2 * bits;
+	return (groups >> bits & mask) << 2 * bits | (groups & mask);
 }
 
+/* Gives each digit a byte, and turns them all into characters at once. */
 static inline char *put_hex(char *out, uint64_t value)
 {
 	int count = 16 - __builtin_clzll(value | 1) / 4;
 
 	value <<= 64 - 4 * count;
-	put_eight_hex_digits(out, (uint32_t)(value >> 32));
-	if (count > 8)
-		put_eight_hex_digits(out + 8, (uint32_t)value);
-	return out + count;
+	word_pair groups = spread((word_pair){ value >> 32, (uint32_t)value }, 16, 0xffff);
+	byte_block digits =
+		(byte_block)spread(spread(groups, 8, 0xff000000ff), 4, 0x000f000f000f000f);
+
+	digits += '0' + ((digits > 9) & ('a' - '9' - 1));
+	return (char *)memcpy(out, &digits, sizeof(digits)) + count;
 }

@@ -47,7 +47,7 @@ static void add_word(struct folded *folded, const char *name, bool is_file)
 	buffer_puts(&folded->line, word_of(folded, name ?: UNKNOWN_NAME, is_file));
 }
 
-static void add_frame(struct folded *folded, const struct symrig_frame *frame)
+static void add_frame(struct folded *folded, const struct frame_row *frame)
 {
 	add_word(folded, frame->symbol ?: frame->dso, !frame->symbol);
 	if (frame->file)
@@ -67,10 +67,10 @@ static struct stack *stack_of(struct folded *folded, const struct buffer *line)
 	return stack;
 }
 
-static struct symrig_error *folded_add(void *self, struct symrig_recording *recording,
-				       const struct symrig_sample *sample)
+/* Its frames are the rows from there to `last`. */
+static void add_sample(struct folded *folded, const struct row *row, const struct row *last)
 {
-	struct folded *folded = self;
+	const struct sample_row *sample = &row->sample;
 
 	if (!folded->stacks.count)
 		folded->first_event = sample->event;
@@ -78,20 +78,19 @@ static struct symrig_error *folded_add(void *self, struct symrig_recording *reco
 	buffer_truncate(&folded->line, 0);
 	add_word(folded, sample->event, false);
 	add_word(folded, sample->comm, false);
-	for (size_t depth = sample->frame_count; depth--;) {
-		const struct symrig_frame *frame;
-
-		TRY(symrig_recording_frame(recording, depth, &frame));
-		add_frame(folded, frame);
-		while (frame->inline_level < frame->inline_count) {
-			TRY(symrig_recording_inlined(recording, depth, frame->inline_level + 1,
-						     &frame));
-			add_frame(folded, frame);
-		}
-	}
+	for (; last > row; last--)
+		add_frame(folded, &last->frame);
 	MUST(!folded->line.failed);
 	stack_of(folded, &folded->line)->weight += sample_weight(&folded->options, sample);
-	return NULL;
+}
+
+static void folded_add(void *self, const row_list *rows)
+{
+	for (size_t first = 0, next = 1; first < rows->count; first = next++) {
+		while (next < rows->count && !rows->items[next].is_sample)
+			next++;
+		add_sample(self, &rows->items[first], &rows->items[next - 1]);
+	}
 }
 
 static int compare_stacks(const void *a, const void *b)
@@ -123,7 +122,7 @@ static void folded_finish(void *self)
 
 static void *folded_create(const struct format_options *options)
 {
-	struct folded *folded = must_calloc(1, sizeof(*folded));
+	struct folded *folded = format_alloc(sizeof(*folded));
 
 	folded->options = *options;
 	return folded;

@@ -1,6 +1,5 @@
 /* One row per frame, as TSV or as JSON Lines. The two differ only in their punctuation. */
 #include "base/tools/alloc.h"
-#include "cli/output/batches.h"
 #include "cli/output/digits.h"
 #include "cli/output/format.h"
 #include "cli/output/texts.h"
@@ -9,64 +8,17 @@
 #define FLUSH_SIZE ((size_t)64 << 10)
 /* More than all of a row's numbers and punctuation, and what is scribbled past them. */
 #define ROW_OVERHEAD 1024
-
-struct row_place {
-	uint64_t address, offset;
-	const char *symbol; /* or NULL */
-};
-
-struct frame_row {
-	struct row_place code;
-	const char *dso, *file;
-	uint64_t addr;
-	uint32_t depth, line;
-};
-
-struct sample_row {
-	uint64_t number, time, period;
-	int32_t pid, tid;
-	const char *comm, *event;
-};
-
-/* What passes between the threads, in one cache line. Data and sample come before their frames. */
-struct row_item {
-	union {
-		struct frame_row frame;
-		struct sample_row sample;
-		struct row_place data;
-	};
-	enum __attribute__((packed)) {
-		ITEM_FRAME,
-		ITEM_SAMPLE,
-		ITEM_DATA
-	} kind;
-	uint8_t status, role;
-	bool has_addr, is_inlined, has_data;
-};
-
-/* A column that mostly repeats the row above. */
-struct last_name {
-	const char *name;
-	const struct text *text;
-};
+#define LONGEST_ESCAPE 6 /* of one byte */
 
 struct printer {
 	struct format_options options;
 	struct texts texts;
-	struct last_name comm, event, dso, symbol, data_symbol, file;
-	VECTOR(const struct text *) statuses;
-	struct row_item data;
+	VECTOR(struct text) statuses;
 
 	/* What all rows of a sample share: before the depth, before the ip, after the status. */
 	struct text head, middle, tail;
 	VECTOR(char) shared_bytes;
 	VECTOR(char) output;
-};
-
-struct rows {
-	struct format_options options;
-	struct batches batches;
-	struct printer printer; /* the second thread's */
 };
 
 /* Inlining gives each syntax its own copy, with the punctuation built in. */
@@ -79,15 +31,7 @@ struct rows {
 #define PUT_QUOTE(out, syntax) PUT_EITHER(out, syntax, "", "\"")
 #define PUT_NOTHING(out, syntax) PUT_EITHER(out, syntax, "-", "null")
 
-static inline const struct text *text_of(struct printer *printer, struct last_name *last,
-					 const char *name)
-{
-	if (last->name != name || !last->text)
-		*last = (struct last_name){ name, texts_get(&printer->texts, name) };
-	return last->text;
-}
-
-static inline const struct text *status_text(struct printer *printer, enum symrig_status status)
+static inline struct text status_text(struct printer *printer, enum symrig_status status)
 {
 	while (printer->statuses.count <= status) {
 		const char *name = symrig_status_name((enum symrig_status)printer->statuses.count);
@@ -97,41 +41,58 @@ static inline const struct text *status_text(struct printer *printer, enum symri
 	return printer->statuses.items[status];
 }
 
+/* Whether a row has a value is hard to guess, so this writes both, and `end` is of the value. */
+PER_SYNTAX char *keep_if(char *out, enum syntax syntax, bool is_known, char *end)
+{
+	char spare[sizeof("null")];
+	char *nothing_end = PUT_NOTHING(is_known ? spare : out, syntax);
+
+	return is_known ? end : nothing_end;
+}
+
 /* In JSON it is a string, since few readers keep 64 bits of a number. */
 PER_SYNTAX char *put_address(char *out, enum syntax syntax, bool is_known, uint64_t value)
 {
-	if (!is_known)
-		return PUT_NOTHING(out, syntax);
-	return PUT_QUOTE(put_hex(PUT_QUOTE(out, syntax), value), syntax);
+	return keep_if(out, syntax, is_known,
+		       PUT_QUOTE(put_hex(PUT_QUOTE(out, syntax), value), syntax));
 }
 
-PER_SYNTAX char *put_offset(char *out, enum syntax syntax, const struct row_place *location)
+PER_SYNTAX char *put_offset(char *out, enum syntax syntax, const struct frame_row *frame)
 {
-	if (!location->symbol)
-		return PUT_NOTHING(out, syntax);
-	return PUT_QUOTE(put_hex(PUT_EITHER(out, syntax, "0x", "\"0x"), location->offset), syntax);
+	char *digits = PUT_EITHER(out, syntax, "0x", "\"0x");
+
+	return keep_if(out, syntax, frame->symbol,
+		       PUT_QUOTE(put_hex(digits, frame->offset), syntax));
 }
 
-static char *put_data(char *out, enum syntax syntax, const struct row_item *row,
-		      const struct text *symbol)
+/* There are too many symbols to keep a text for each, and nearly all need none. */
+PER_SYNTAX char *put_symbol(char *out, enum syntax syntax, struct texts *texts, const char *name,
+			    size_t length)
 {
-	out = put_address(PUT_KEY(out, syntax, "data_addr"), syntax, row->has_data,
-			  row->data.address);
+	char *end = put_if_plain(PUT_QUOTE(out, syntax), name, length);
+
+	return end ? PUT_QUOTE(end, syntax) : put_text(out, texts_get(texts, name));
+}
+
+/* `data` is NULL if the sample has none. */
+static char *put_data(char *out, enum syntax syntax, const struct frame_row *data,
+		      struct text symbol)
+{
+	out = put_address(PUT_KEY(out, syntax, "data_addr"), syntax, data, data ? data->ip : 0);
 	out = put_text(PUT_KEY(out, syntax, "data_symbol"), symbol);
-	return put_offset(PUT_KEY(out, syntax, "data_offset"), syntax, &row->data);
+	out = PUT_KEY(out, syntax, "data_offset");
+	return data ? put_offset(out, syntax, data) : PUT_NOTHING(out, syntax);
 }
 
 PER_SYNTAX void begin_sample(struct printer *printer, enum syntax syntax,
-			     const struct sample_row *row)
+			     const struct sample_row *row, const struct frame_row *place)
 {
-	const struct text *comm = text_of(printer, &printer->comm, row->comm);
-	const struct text *event = text_of(printer, &printer->event, row->event);
-	const struct text *data =
-		text_of(printer, &printer->data_symbol,
-			printer->data.has_data ? printer->data.data.symbol ?: UNKNOWN_NAME : NULL);
+	struct text comm = texts_get(&printer->texts, row->comm);
+	struct text event = texts_get(&printer->texts, row->event);
+	struct text data = texts_get(&printer->texts, place ? place->symbol ?: UNKNOWN_NAME : NULL);
 
 	MUST(vector_reserve(&printer->shared_bytes,
-			    ROW_OVERHEAD + comm->size + event->size + data->size));
+			    ROW_OVERHEAD + comm.size + event.size + data.size));
 	char *head = printer->shared_bytes.items,
 	     *out = PUT_EITHER(head, syntax, "", "{\"sample\":");
 	char *middle = PUT_KEY(put_decimal(out, row->number), syntax, "depth");
@@ -145,54 +106,46 @@ PER_SYNTAX void begin_sample(struct printer *printer, enum syntax syntax,
 	out = put_text(PUT_KEY(out, syntax, "event"), event);
 	out = put_decimal(PUT_KEY(out, syntax, "period"), row->period);
 	if (printer->options.data_addresses)
-		out = put_data(out, syntax, &printer->data, data);
+		out = put_data(out, syntax, place, data);
 	printer->head = (struct text){ head, (size_t)(middle - head) };
 	printer->middle = (struct text){ middle, (size_t)(tail - middle) };
 	printer->tail = (struct text){ tail, (size_t)(out - tail) };
 }
 
 PER_SYNTAX char *put_source(char *out, enum syntax syntax, const struct frame_row *row,
-			    const struct text *file)
+			    struct text file)
 {
 	out = PUT_KEY(put_text(PUT_KEY(out, syntax, "file"), file), syntax, "line");
 	return row->file ? put_decimal(out, row->line) : PUT_NOTHING(out, syntax);
 }
 
-PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struct row_item *item)
+PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struct row *item)
 {
 	const struct frame_row *row = &item->frame;
-	const struct text *dso = text_of(printer, &printer->dso, row->dso ?: UNKNOWN_NAME);
-	const struct text *status = status_text(printer, item->status);
-	const char *name = row->code.symbol ?: UNKNOWN_NAME;
+	struct text dso = texts_get(&printer->texts, row->dso ?: UNKNOWN_NAME);
+	struct text status = status_text(printer, item->status);
+	const char *name = row->symbol ?: UNKNOWN_NAME;
 	size_t length = strlen(name);
-	/* There are too many symbols to keep a text for each, and nearly all need none. */
-	const struct text *symbol =
-		is_plain(name, length) ? NULL : text_of(printer, &printer->symbol, name);
-	const struct text *file =
-		printer->options.source_lines ? text_of(printer, &printer->file, row->file) : NULL;
+	bool has_lines = printer->options.source_lines;
+	struct text file = has_lines ? texts_get(&printer->texts, row->file) : (struct text){ 0 };
 
-	MUST(vector_reserve(&printer->output,
-			    ROW_OVERHEAD + dso->size + (symbol ? symbol->size : length) +
-				    (file ? file->size : 0) + printer->tail.size));
-	char *out = put_text(printer->output.items + printer->output.count, &printer->head);
+	MUST(vector_reserve(&printer->output, ROW_OVERHEAD + dso.size + LONGEST_ESCAPE * length +
+						      file.size + printer->tail.size));
+	char *out = put_text(printer->output.items + printer->output.count, printer->head);
 
-	out = put_text(put_decimal(out, row->depth), &printer->middle);
-	out = put_address(out, syntax, true, row->code.address);
+	out = put_text(put_decimal(out, row->index), printer->middle);
+	out = put_address(out, syntax, true, row->ip);
 	out = put_text(PUT_KEY(out, syntax, "dso"), dso);
-	out = PUT_KEY(out, syntax, "symbol");
-	if (symbol)
-		out = put_text(out, symbol);
-	else
-		out = PUT_QUOTE(mempcpy(PUT_QUOTE(out, syntax), name, length), syntax);
-	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, &row->code);
+	out = put_symbol(PUT_KEY(out, syntax, "symbol"), syntax, &printer->texts, name, length);
+	out = put_offset(PUT_KEY(out, syntax, "offset"), syntax, row);
 	out = put_address(PUT_KEY(out, syntax, "addr"), syntax, item->has_addr, row->addr);
 	out = put_text(PUT_KEY(out, syntax, "status"), status);
-	out = put_text(out, &printer->tail);
+	out = put_text(out, printer->tail);
 	if (printer->options.inlines) {
 		out = PUT_KEY(out, syntax, "inlined");
 		*out++ = item->is_inlined ? '1' : '0';
 	}
-	if (file)
+	if (has_lines)
 		out = put_source(out, syntax, row, file);
 	if (printer->options.branches) {
 		out = PUT_QUOTE(PUT_KEY(out, syntax, "role"), syntax);
@@ -202,19 +155,12 @@ PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struc
 	printer->output.count = (size_t)(out - printer->output.items);
 }
 
-PER_SYNTAX void take_item(struct printer *printer, enum syntax syntax, const struct row_item *item)
+/* Most names end within the next cache line. A prefetch of a bad address is slow every time. */
+static inline void prefetch_name(const struct row *row)
 {
-	if (item->kind == ITEM_FRAME)
-		put_row(printer, syntax, item);
-	else if (item->kind == ITEM_SAMPLE)
-		begin_sample(printer, syntax, &item->sample);
-	else
-		printer->data = *item;
-}
+	const void *const choices[] = { row, row->frame.symbol };
+	const char *name = choices[!row->is_sample & !!row->frame.symbol];
 
-/* Most names end within the next cache line. A prefetch of a bad address does no harm. */
-static inline void prefetch_name(const char *name)
-{
 	__builtin_prefetch(name);
 	__builtin_prefetch((const void *)((uintptr_t)name + 32));
 }
@@ -226,105 +172,49 @@ static void flush(struct printer *printer)
 	printer->output.count = 0;
 }
 
-static void print_rows(void *context, const void *items, size_t count)
+PER_SYNTAX void print_rows(struct printer *printer, enum syntax syntax, const row_list *rows)
 {
-	struct printer *printer = context;
-	const struct row_item *rows = items;
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct row *row = &rows->items[i];
 
-	for (size_t i = 0; i < count; i++) {
-		if (i + PREFETCH_DISTANCE < count)
-			prefetch_name(rows[i + PREFETCH_DISTANCE].frame.code.symbol);
-		if (printer->texts.syntax == TSV)
-			take_item(printer, TSV, &rows[i]);
-		else
-			take_item(printer, JSON, &rows[i]);
+		/* The rows are still in the other CPU's cache. */
+		__builtin_prefetch(
+			(const void *)((uintptr_t)row + 3 * PREFETCH_DISTANCE * sizeof(*row)));
+		if (i + PREFETCH_DISTANCE < rows->count)
+			prefetch_name(row + PREFETCH_DISTANCE);
+		if (!row->is_sample) {
+			put_row(printer, syntax, row);
+			continue;
+		}
 		if (printer->output.count >= FLUSH_SIZE)
 			flush(printer);
+		begin_sample(printer, syntax, &row->sample, row->has_data ? &row[1].frame : NULL);
+		i += row->has_data;
 	}
 }
 
-static struct row_place location_of(const struct symrig_frame *frame)
+static void tsv_add(void *printer, const row_list *rows)
 {
-	return (struct row_place){ frame->ip, frame->offset, frame->symbol };
+	print_rows(printer, TSV, rows);
 }
 
-static struct symrig_error *add_data(struct rows *rows, struct symrig_recording *recording)
+static void json_add(void *printer, const row_list *rows)
 {
-	struct row_item *item = batches_slot(&rows->batches);
-	const struct symrig_frame *data;
-
-	TRY(symrig_recording_data(recording, &data));
-	item->kind = ITEM_DATA;
-	item->has_data = data;
-	item->data = data ? location_of(data) : (struct row_place){ 0 };
-	batches_commit(&rows->batches);
-	return NULL;
+	print_rows(printer, JSON, rows);
 }
 
-static void add_sample(struct rows *rows, const struct symrig_sample *sample)
+static struct printer *rows_create(const struct format_options *options, enum syntax syntax)
 {
-	struct row_item *item = batches_slot(&rows->batches);
+	struct printer *printer = format_alloc(sizeof(*printer));
 
-	item->kind = ITEM_SAMPLE;
-	item->sample =
-		(struct sample_row){ sample->number, sample->time, sample->period, sample->pid,
-				     sample->tid,    sample->comm, sample->event };
-	batches_commit(&rows->batches);
-}
-
-static inline void add_row(struct rows *rows, const struct symrig_frame *frame)
-{
-	struct row_item *item = batches_slot(&rows->batches);
-
-	item->kind = ITEM_FRAME;
-	item->frame = (struct frame_row){ location_of(frame), frame->dso,   frame->file,
-					  frame->addr,	      frame->index, frame->line };
-	item->status = (uint8_t)frame->status;
-	item->role = (uint8_t)frame->role;
-	item->has_addr = frame->has_addr;
-	item->is_inlined = frame->inline_level;
-	batches_commit(&rows->batches);
-}
-
-static struct symrig_error *rows_add(void *self, struct symrig_recording *recording,
-				     const struct symrig_sample *sample)
-{
-	struct rows *rows = self;
-
-	if (rows->options.data_addresses)
-		TRY(add_data(rows, recording));
-	add_sample(rows, sample);
-	for (size_t depth = 0; depth < sample->frame_count + 2 * sample->branch_count; depth++) {
-		const struct symrig_frame *frame;
-
-		TRY(symrig_recording_frame(recording, depth, &frame));
-		for (uint32_t level = frame->inline_count; level; level--) {
-			TRY(symrig_recording_inlined(recording, depth, level, &frame));
-			add_row(rows, frame);
-		}
-		if (frame->inline_level)
-			TRY(symrig_recording_frame(recording, depth, &frame));
-		add_row(rows, frame);
-	}
-	return NULL;
-}
-
-static struct rows *rows_create(const struct format_options *options, enum syntax syntax)
-{
-	struct rows *rows = must_calloc(1, sizeof(*rows));
-
-	rows->options = *options;
-	rows->printer = (struct printer){ .options = *options, .texts.syntax = syntax };
-	batches_init(&rows->batches, sizeof(struct row_item), print_rows, &rows->printer);
-	return rows;
+	*printer = (struct printer){ .options = *options, .texts.syntax = syntax };
+	return printer;
 }
 
 static void rows_finish(void *self)
 {
-	AUTO_FREE struct rows *rows = self;
-	struct printer *printer = &rows->printer;
+	AUTO_FREE struct printer *printer = self;
 
-	batches_deinit(&rows->batches);
 	flush(printer);
 	texts_deinit(&printer->texts);
 	vector_deinit(&printer->statuses);
@@ -353,7 +243,7 @@ const struct output_format tsv_format = {
 	.has_rows = true,
 	.needs_callers = true,
 	.create = tsv_create,
-	.add = rows_add,
+	.add = tsv_add,
 	.finish = rows_finish,
 };
 
@@ -362,6 +252,6 @@ const struct output_format json_format = {
 	.has_rows = true,
 	.needs_callers = true,
 	.create = json_create,
-	.add = rows_add,
+	.add = json_add,
 	.finish = rows_finish,
 };

@@ -4,7 +4,6 @@
 #include "base/table.h"
 #include "base/tools/alloc.h"
 #include "base/tools/escape.h"
-#include "cli/output/batches.h"
 #include "cli/output/format.h"
 
 #define MAX_DSO_WIDTH 32
@@ -21,7 +20,6 @@ typedef VECTOR(struct symbol_count) tally_list;
 
 struct summary {
 	struct format_options options;
-	struct batches batches;
 	struct table tallies; /* by a hash of their names' addresses */
 	struct arena arena;
 };
@@ -48,36 +46,27 @@ static void count_sample(struct summary *summary, const struct symbol_count *sam
 	MUST(table_put(&summary->tallies, key, tally));
 }
 
-static void count_samples(void *summary, const void *items, size_t count)
-{
-	const struct symbol_count *samples = items;
-
-	for (size_t i = 0; i < count; i++)
-		count_sample(summary, &samples[i]);
-}
-
-static struct symrig_error *summary_add(void *self, struct symrig_recording *recording,
-					const struct symrig_sample *sample)
+static void summary_add(void *self, const row_list *rows)
 {
 	struct summary *summary = self;
-	struct symbol_count *tally = batches_slot(&summary->batches);
-	const struct symrig_frame *frame;
 
-	TRY(symrig_recording_frame(recording, 0, &frame));
-	if (frame->inline_count)
-		TRY(symrig_recording_inlined(recording, 0, frame->inline_count, &frame));
-	*tally = (struct symbol_count){
-		.event = sample->event ?: UNKNOWN_NAME,
-		.dso = frame->dso ?: UNKNOWN_NAME,
-		.symbol = frame->symbol ?: UNKNOWN_NAME,
-		.file = frame->file ?: "",
-		.line = frame->line,
-		.status = frame->status,
-		.samples = 1,
-		.weight = sample_weight(&summary->options, sample),
-	};
-	batches_commit(&summary->batches);
-	return NULL;
+	vector_each(row, rows) {
+		if (!row->is_sample)
+			continue;
+		const struct frame_row *frame = &row[1].frame;
+
+		count_sample(summary,
+			     &(struct symbol_count){
+				     .event = row->sample.event ?: UNKNOWN_NAME,
+				     .dso = frame->dso ?: UNKNOWN_NAME,
+				     .symbol = frame->symbol ?: UNKNOWN_NAME,
+				     .file = frame->file ?: "",
+				     .line = frame->line,
+				     .status = row[1].status,
+				     .samples = 1,
+				     .weight = sample_weight(&summary->options, &row->sample),
+			     });
+	}
 }
 
 static int compare_texts(const char *a, const char *b)
@@ -212,7 +201,6 @@ static void summary_finish(void *self)
 	SCOPED(vector_deinit) tally_list tallies = { 0 };
 	FILE *stream = summary->options.stream;
 
-	batches_deinit(&summary->batches);
 	rank(summary, &tallies);
 	if (!tallies.count)
 		fputs("no samples\n", stream);
@@ -227,10 +215,9 @@ static void summary_finish(void *self)
 
 static void *summary_create(const struct format_options *options)
 {
-	struct summary *summary = must_calloc(1, sizeof(*summary));
+	struct summary *summary = format_alloc(sizeof(*summary));
 
 	summary->options = *options;
-	batches_init(&summary->batches, sizeof(struct symbol_count), count_samples, summary);
 	return summary;
 }
 

@@ -46,7 +46,8 @@ static const struct text *add_text(struct texts *texts, const char *name)
 	return text;
 }
 
-const struct text *texts_get(struct texts *texts, const char *name)
+struct text texts_find(struct texts *texts, const char *name)
 {
-	return table_get(&texts->by_name, (uintptr_t)name) ?: add_text(texts, name);
+	return *((const struct text *)table_get(&texts->by_name, (uintptr_t)name)
+			 ?: add_text(texts, name));
 }

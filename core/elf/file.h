@@ -68,6 +68,8 @@ uint32_t elf_file_crc(const struct elf_file *file);
 /* From `ip - map start + pgoff` to an address, and back. False if nothing loads it. */
 bool elf_file_address_of_offset(const struct elf_file *file, uint64_t offset, uint64_t *address);
 bool elf_file_offset_of_address(const struct elf_file *file, uint64_t address, uint64_t *offset);
+/* How many bytes from that offset on have consecutive addresses, at least. */
+uint64_t elf_file_rest_of_span(const struct elf_file *file, uint64_t offset);
 /* NULL if there is none. */
 const struct elf_section *elf_file_section_at(const struct elf_file *file, uint64_t address);
 const struct elf_section *elf_file_section_named(const struct elf_file *file, const char *name);

@@ -166,6 +166,19 @@ bool elf_file_address_of_offset(const struct elf_file *file, uint64_t offset, ui
 	return false;
 }
 
+uint64_t elf_file_rest_of_span(const struct elf_file *file, uint64_t offset)
+{
+	uint64_t rest = UINT64_MAX;
+
+	/* Where spans overlap, the earlier one wins. */
+	vector_each(span, &file->spans) {
+		if (offset - span->offset < span->size)
+			return MIN(rest, span->size - (offset - span->offset));
+		rest = MIN(rest, span->offset - offset);
+	}
+	return 0;
+}
+
 bool elf_file_offset_of_address(const struct elf_file *file, uint64_t address, uint64_t *offset)
 {
 	vector_each(span, &file->spans) {

@@ -44,10 +44,6 @@ struct skimmed {
 /* Measures the sound samples at the start of `records` whose times, from `earliest`, never fall. */
 struct skimmed skim_samples(const struct events *events, struct cursor records, uint64_t earliest);
 
-/* False unless the first of the records is a sample. */
-bool peek_sample(const struct events *events, struct cursor records, bool with_callers,
-		 struct upcoming_sample *sample);
-
 /* Steps over the 20 bytes of a stored build-id. */
 struct recorded_id decode_build_id(struct cursor *cursor, size_t size);
 /* `perf inject` calls a vdso after its own temporary copy. This gives the usual name back. */

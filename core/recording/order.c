@@ -337,10 +337,3 @@ struct symrig_error *order_next(struct order *order, struct decoded_record **dec
 	*decoded = order->heap.count ? &order->heap.items[0]->next : NULL;
 	return NULL;
 }
-
-struct cursor order_peek(const struct order *order)
-{
-	const struct open_run *top = order->heap.items[0];
-
-	return (struct cursor){ top->at, top->left, top->big_endian, false };
-}

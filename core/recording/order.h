@@ -28,6 +28,4 @@ MUST_USE struct symrig_error *order_finish(struct order *order);
 
 /* The second reading. `*decoded` is NULL at the end, and valid until the next call. */
 MUST_USE struct symrig_error *order_next(struct order *order, struct decoded_record **decoded);
-/* The records that follow the last one in its run. The last call must have given a record. */
-struct cursor order_peek(const struct order *order);
 void order_rewind(struct order *order);

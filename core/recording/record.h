@@ -52,12 +52,6 @@ struct record_sample {
 	size_t branch_count;	       /* the two ends of each come right after the stack */
 };
 
-/* A glance at a sample that will come soon. */
-struct upcoming_sample {
-	int32_t pid;
-	struct cursor ips; /* as stored, so perhaps with the markers of a call chain */
-};
-
 /* MMAP and MMAP2. */
 struct record_mmap {
 	uint64_t start, size, offset;

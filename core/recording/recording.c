@@ -317,12 +317,6 @@ struct symrig_error *recording_next(struct recording *recording, const struct re
 	return NULL;
 }
 
-bool recording_peek(const struct recording *recording, struct upcoming_sample *sample)
-{
-	return peek_sample(&recording->metadata.events, order_peek(recording->order),
-			   !recording->omits_callers, sample);
-}
-
 void recording_rewind(struct recording *recording)
 {
 	order_rewind(recording->order);

@@ -73,7 +73,5 @@ void recording_list_branches(struct recording *recording);
  */
 MUST_USE struct symrig_error *recording_next(struct recording *recording,
 					     const struct record **record);
-/* After a record: the sample that is stored right behind it, if there is one at hand. */
-bool recording_peek(const struct recording *recording, struct upcoming_sample *sample);
 /* Starts again from the first record. */
 void recording_rewind(struct recording *recording);

@@ -163,30 +163,6 @@ struct skimmed skim_samples(const struct events *events, struct cursor records, 
 				  : skim(events, records, false, earliest);
 }
 
-bool peek_sample(const struct events *events, struct cursor records, bool with_callers,
-		 struct upcoming_sample *sample)
-{
-	const uint64_t needed = SAMPLE_IP | SAMPLE_TID;
-	const struct event *event;
-	struct raw_record raw;
-
-	if (!raw_record_take(&records, &raw) || raw.type != TYPE_SAMPLE ||
-	    !(event = events_match(events, &raw)) || (event->fields & needed) != needed)
-		return false;
-	struct cursor body = raw_record_body(&raw);
-	struct cursor ids = field_at(body.at, event->layout.tid, body.big_endian);
-	struct stored_array chain = { 0 };
-
-	sample->ips = field_at(body.at, event->layout.ip, body.big_endian);
-	take_chain(&body, event, &chain);
-	if (body.overrun)
-		return false;
-	sample->pid = (int32_t)cursor_u32(&ids);
-	if (with_callers && chain.size)
-		sample->ips = cursor_over(chain.bytes, chain.size, body.big_endian);
-	return true;
-}
-
 static enum cpu_mode mode_after(int64_t marker)
 {
 	switch (marker) {

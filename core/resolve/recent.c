@@ -1,7 +1,5 @@
 #include "core/resolve/recent.h"
 
-#include "base/pages.h"
-
 #define MOST_BITS 13
 
 struct recent_frame {
@@ -99,73 +97,4 @@ const struct lookup *recent_frames_look_up(struct recent_frames *recent,
 	}
 	tags->visitor = tag_of(hash);
 	return &recent->once;
-}
-
-static void prefetch_index(struct recent_frames *recent, const struct binding *binding, uint64_t ip)
-{
-	uint64_t address;
-
-	if (!binding || !binding->symbols || !binding_place(binding, ip, &address))
-		return;
-	symbol_table_prefetch(binding->symbols, address);
-	recent->prefetched[recent->prefetched_count].table = binding->symbols;
-	recent->prefetched[recent->prefetched_count++].address = address;
-}
-
-static void prefetch_symbols(struct recent_frames *recent)
-{
-	for (size_t i = 0; i < recent->prefetched_count; i++) {
-		const struct symbol *symbol = symbol_table_find(recent->prefetched[i].table,
-								recent->prefetched[i].address);
-
-		if (symbol) {
-			__builtin_prefetch(symbol);
-			__builtin_prefetch(&symbol->is_mangled);
-		}
-	}
-	recent->prefetched_count = 0;
-}
-
-/*
- * A wrong guess costs only time here, so the address alone says whose a frame is. False if the rest
- * of the chain is not worth a look, as after an address that has strayed from all code.
- */
-static bool prefetch_frame(struct recent_frames *recent, uint64_t ip, bool is_return_address,
-			   const struct mapping **mapping)
-{
-	struct sample_frame frame = { .mode = ip >> 63 ? CPU_MODE_KERNEL : CPU_MODE_USER };
-	uint64_t hash = hash_of(ip, key_of(recent, recent->upcoming.pid,
-					   frame.mode == CPU_MODE_KERNEL, is_return_address));
-
-	if (recent->tags[hash >> recent->shift].owner == tag_of(hash)) {
-		const char *place = (const char *)&recent->places[hash >> recent->shift];
-
-#pragma GCC unroll 4
-		for (size_t at = 0; at < sizeof(struct recent_frame); at += CACHE_LINE)
-			__builtin_prefetch(place + at, 1);
-		return true;
-	}
-	if (!*mapping || ip < (*mapping)->start || ip >= (*mapping)->end)
-		*mapping = timeline_find(recent->resolver->host.timeline, &recent->upcoming, &frame,
-					 ip);
-	if (*mapping && (*mapping)->kind != MAPPING_KSYMBOL)
-		prefetch_index(recent, (*mapping)->state, ip);
-	return *mapping && recent->prefetched_count < ARRAY_SIZE(recent->prefetched);
-}
-
-void recent_frames_prefetch(struct recent_frames *recent, const struct upcoming_sample *sample)
-{
-	const struct mapping *mapping = NULL;
-	bool is_return_address = false;
-
-	prefetch_symbols(recent);
-	recent->upcoming.pid = sample->pid;
-	for (struct cursor ips = sample->ips; ips.left;) {
-		uint64_t ip = cursor_u64(&ips);
-		bool is_marker = ip >= UINT64_MAX - 4095;
-
-		if (!is_marker && !prefetch_frame(recent, ip, is_return_address, &mapping))
-			break;
-		is_return_address = !is_marker;
-	}
 }

@@ -11,12 +11,6 @@ struct recent_frames {
 	unsigned int shift; /* from a hash to its place */
 	uint32_t kernel_version;
 	struct lookup once;
-	struct record upcoming; /* only its pid is used */
-	struct {
-		const struct symbol_table *table;
-		uint64_t address;
-	} prefetched[32]; /* whose symbols can be fetched next */
-	size_t prefetched_count;
 	struct recent_tags *tags;
 	struct recent_frame *places;
 };
@@ -36,8 +30,3 @@ void recent_frames_note(struct recent_frames *recent, const struct record *recor
 const struct lookup *recent_frames_look_up(struct recent_frames *recent,
 					   const struct record *sample,
 					   const struct sample_frame *frame);
-/*
- * Starts the cache misses that a later sample's lookups would wait for: those of the tables'
- * indexes now, and those of the symbols in the next call. It loads no source.
- */
-void recent_frames_prefetch(struct recent_frames *recent, const struct upcoming_sample *sample);

@@ -66,11 +66,6 @@ static struct machine *host_of(struct resolver *resolver, const struct sample_fr
 	return frame->mode < CPU_MODE_HYPERVISOR ? &resolver->host : NULL;
 }
 
-static inline bool has_tag(const struct symbol *symbol, const char *tag)
-{
-	return symbol->module && tag ? text_is(symbol->module, tag) : !symbol->module && !tag;
-}
-
 /* kallsyms is one table for the kernel and all modules, and each may only use its own lines. */
 static const struct symbol *alias_with_tag(const struct symbol_table *table,
 					   const struct symbol *symbol, const char *tag)
@@ -78,7 +73,7 @@ static const struct symbol *alias_with_tag(const struct symbol_table *table,
 	struct symbol_run aliases = symbol_table_aliases(table, symbol);
 
 	for (size_t i = 0; i < aliases.count; i++)
-		if (has_tag(&aliases.items[i], tag))
+		if (symbol_has_tag(&aliases.items[i], tag))
 			return &aliases.items[i];
 	return NULL;
 }
@@ -109,9 +104,10 @@ static bool name_by_dwarf(struct machine *machine, const struct symbol *symbol,
 	    (symbol && binding->binary->elf_kind != ELF_PROGRAM))
 		return false;
 	/* .eh_frame can show that it does not, and is much quicker to ask. */
-	if (symbol && (lookup->address == symbol->start ||
-		       (elf_file_function_start(binding->binary->elf, lookup->address, &start) &&
-			start <= symbol->start)))
+	if (symbol &&
+	    (lookup->address == symbol->start || is_startup_code(symbol, lookup->address) ||
+	     (elf_file_function_start(binding->binary->elf, lookup->address, &start) &&
+	      start <= symbol->start)))
 		return false;
 	const struct symbol *function =
 		debug_image_function(binding->debug, lookup->address, &source);
@@ -145,7 +141,7 @@ look_up_in(struct machine *machine, const struct binding *binding, struct lookup
 
 	const struct symbol *symbol = symbol_table_find(binding->symbols, lookup->address);
 
-	if (symbol && !has_tag(symbol, binding->tag))
+	if (symbol && !symbol_has_tag(symbol, binding->tag))
 		symbol = alias_with_tag(binding->symbols, symbol, binding->tag);
 	if (((!symbol || !symbol->sized) && name_by_dwarf(machine, symbol, lookup)) || !symbol)
 		return;

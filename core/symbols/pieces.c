@@ -134,35 +134,29 @@ bool pieces_index(struct pieces *pieces, const struct symbol *symbols)
 	return true;
 }
 
-/* NULL if the address is below every piece. `offset` is from the bucket's start. */
-static inline const struct bucket *find_bucket(const struct pieces *pieces, uint64_t address,
-					       uint32_t *offset)
+struct symbol_probe pieces_probe(const struct pieces *pieces, uint64_t address)
 {
 	const struct zone *zone = pieces->zones.items;
 
 	if (!zone || address < zone->start)
-		return NULL;
+		return (struct symbol_probe){ 0 };
 	/* This form of binary search compiles to a loop without branches. */
 	for (size_t left = pieces->zones.count; left > 1; left -= left / 2)
 		zone += zone[left / 2].start <= address ? left / 2 : 0;
 	uint64_t index =
 		MIN((address - zone->start) >> zone->shift, zone->last_bucket - zone->first_bucket);
+	const struct bucket *bucket = &pieces->buckets[zone->first_bucket + index];
 
-	*offset = (uint32_t)MIN(address - zone->start - (index << zone->shift), UINT32_MAX - 1);
-	return &pieces->buckets[zone->first_bucket + index];
+	__builtin_prefetch(bucket);
+	return (struct symbol_probe){ bucket,
+				      (uint32_t)MIN(address - zone->start - (index << zone->shift),
+						    UINT32_MAX - 1) };
 }
 
-void pieces_prefetch(const struct pieces *pieces, uint64_t address)
+const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address,
+				 struct symbol_probe probe)
 {
-	uint32_t offset;
-
-	__builtin_prefetch(find_bucket(pieces, address, &offset));
-}
-
-const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address)
-{
-	uint32_t offset;
-	const struct bucket *bucket = find_bucket(pieces, address, &offset);
+	const struct bucket *bucket = probe.bucket;
 	size_t passed = 0;
 
 	if (!bucket)
@@ -177,6 +171,6 @@ const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address)
 	/* A fixed number of independent loads has no branch to guess wrongly. */
 #pragma GCC unroll 8
 	for (size_t i = 0; i < BUCKET_ROOM - 1; i++)
-		passed += bucket->starts[i] <= offset;
+		passed += bucket->starts[i] <= probe.offset;
 	return bucket->owners[passed] == NO_OWNER ? NULL : &pieces->symbols[bucket->owners[passed]];
 }

@@ -23,5 +23,6 @@ void pieces_deinit(struct pieces *pieces);
 MUST_USE bool pieces_cut(struct pieces *pieces, uint64_t start, const struct symbol *owner);
 /* Call once, after the last cut. `symbols` is the array that holds the owners. */
 MUST_USE bool pieces_index(struct pieces *pieces, const struct symbol *symbols);
-const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address);
-void pieces_prefetch(const struct pieces *pieces, uint64_t address);
+struct symbol_probe pieces_probe(const struct pieces *pieces, uint64_t address);
+const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address,
+				 struct symbol_probe probe);

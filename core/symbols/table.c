@@ -130,12 +130,18 @@ void symbol_table_destroy(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	return pieces_find(&table->pieces, address);
+	return pieces_find(&table->pieces, address, pieces_probe(&table->pieces, address));
 }
 
-void symbol_table_prefetch(const struct symbol_table *table, uint64_t address)
+struct symbol_probe symbol_table_probe(const struct symbol_table *table, uint64_t address)
 {
-	pieces_prefetch(&table->pieces, address);
+	return pieces_probe(&table->pieces, address);
+}
+
+const struct symbol *symbol_table_find_probed(const struct symbol_table *table, uint64_t address,
+					      struct symbol_probe probe)
+{
+	return pieces_find(&table->pieces, address, probe);
 }
 
 const struct symbol *symbol_table_find_name(const struct symbol_table *table, const char *name,

@@ -37,6 +37,12 @@ struct symbol {
 	bool is_mangled; /* looks_mangled(name), without a look at it */
 };
 
+/* `tag` is a module's name, or NULL for the kernel and for programs. */
+static inline bool symbol_has_tag(const struct symbol *symbol, const char *tag)
+{
+	return symbol->module == tag || (symbol->module && tag && text_is(symbol->module, tag));
+}
+
 /* Consecutive symbols of a table. */
 struct symbol_run {
 	const struct symbol *items;
@@ -50,8 +56,17 @@ DEFINE_OWNED(struct symbol_table, symbol_table_destroy)
 
 /* The symbol that covers `address`, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
-/* Asks the CPU for the memory that such a lookup will need. */
-void symbol_table_prefetch(const struct symbol_table *table, uint64_t address);
+
+/* A lookup in two halves. The first asks the CPU for the memory that the second needs. */
+struct symbol_probe {
+	const struct bucket *bucket; /* NULL if the address is below every symbol */
+	uint32_t offset;	     /* from the bucket's start */
+};
+
+struct symbol_probe symbol_table_probe(const struct symbol_table *table, uint64_t address);
+const struct symbol *symbol_table_find_probed(const struct symbol_table *table, uint64_t address,
+					      struct symbol_probe probe);
+
 /*
  * The symbol of that name and module (NULL for none), of any kind: a global one before a local
  * one, then the lowest. This scans the table, so keep the result.

@@ -365,6 +365,14 @@ struct mapping *timeline_find(struct timeline *timeline, const struct record *sa
 	return mapping;
 }
 
+const struct range *timeline_lasting_range(struct timeline *timeline, int32_t pid, uint64_t address)
+{
+	const struct task_group *process = process_of(timeline, pid);
+
+	return process && !process->leader_exited ? ranges_find(&process->space.ranges, address)
+						  : NULL;
+}
+
 static const char *own_comm(const struct timeline *timeline, int32_t pid, int32_t tid)
 {
 	const struct task *thread = find_task(&timeline->threads, tid);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "core/timeline/mapping.h"
+#include "core/timeline/ranges.h"
 
 struct timeline;
 
@@ -30,6 +30,12 @@ enum cpu_mode timeline_mode_of(const struct timeline *timeline, const struct rec
  */
 struct mapping *timeline_find(struct timeline *timeline, const struct record *sample,
 			      const struct sample_frame *frame, uint64_t address);
+/*
+ * The range of a process that holds the address, or NULL. Also NULL unless it holds for every
+ * sample up to the process's next record, which the ranges of one that has exited do not.
+ */
+const struct range *timeline_lasting_range(struct timeline *timeline, int32_t pid,
+					   uint64_t address);
 /* The thread's name now, or NULL. It lives as long as the timeline. */
 const char *timeline_comm(struct timeline *timeline, int32_t pid, int32_t tid);
 

@@ -8,6 +8,7 @@
 #include "core/symrig.h"
 #include "fuzz/support/mutator.h"
 #include "fuzz/support/parts.h"
+#include "fuzz/support/rows.h"
 #include "fuzz/support/target.h"
 
 #define MOST_FRAMES 256
@@ -152,6 +153,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!refused(symrig_recording_open(&options, &recording)))
 		resolve(recording);
 	symrig_recording_close(recording);
+	options.flags = 0;
+	REQUIRE(rows_agree_with_frames(&options));
 	symrig_files_destroy(options.files);
 	return 0;
 }

@@ -201,8 +201,7 @@ static bool may_be_in_function(const struct debug_image *image, uint64_t address
 const struct symbol *debug_image_function(struct debug_image *image, uint64_t address,
 					  const struct source **source)
 {
-	if (!image || (image->has_opened_info && !image->info) ||
-	    !may_be_in_function(image, address))
+	if (debug_image_lacks_info(image) || !may_be_in_function(image, address))
 		return NULL;
 	const struct source_levels *levels = debug_image_levels(image, address);
 	struct store *store = image->machine->store;

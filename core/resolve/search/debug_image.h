@@ -36,6 +36,12 @@ struct debug_image *debug_image_of(struct machine *machine, const struct binding
 				   const char *path);
 void debug_images_deinit(struct machine *machine);
 
+/* Whether a search has shown that it has no DWARF. */
+static inline bool debug_image_lacks_info(const struct debug_image *image)
+{
+	return !image || (image->has_opened_info && !image->info);
+}
+
 /* These give NULL if nothing is known of the address, and take an image that is NULL. */
 const struct frame_rules *debug_image_rules(struct debug_image *image, uint64_t address,
 					    const char **problem);

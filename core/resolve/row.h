@@ -1,0 +1,33 @@
+/* A recording as a flat list: each sample, its data address if that is wanted, and its frames. */
+#pragma once
+
+#include "base/vector.h"
+#include "core/symrig.h"
+
+struct sample_row {
+	uint64_t number, time, period;
+	int32_t pid, tid;
+	const char *comm, *event;
+};
+
+/* The fields are those of a struct symrig_frame. */
+struct frame_row {
+	uint64_t ip, offset, addr;
+	const char *symbol, *dso, *file;
+	uint32_t index, line;
+};
+
+/* One cache line. Its strings live as long as the recording. */
+struct row {
+	union {
+		struct sample_row sample;
+		struct frame_row frame;
+	};
+	bool is_sample;
+	bool has_data; /* the next row is the sample's data address */
+	uint8_t status, role;
+	bool has_addr;
+	bool is_inlined; /* these come before their frame, innermost first */
+};
+
+typedef VECTOR(struct row) row_list;
