@@ -225,6 +225,15 @@ struct spelling *causes_presume(const struct causes *causes, const struct signat
 	return best;
 }
 
+static bool accounts_for(const struct signature *cause, const struct signature *other)
+{
+	/* The subject's own code knows better. */
+	bool has_functions = cause->functions.count && other->functions.count;
+
+	return signature_explains(cause, other) ||
+	       (!has_functions && signature_underlies(cause, &(struct trigger){ 0 }, other));
+}
+
 static struct cause *find(const struct causes *causes, const struct signature *reduced,
 			  size_t least_traits, bool may_be_known)
 {
@@ -234,7 +243,7 @@ static struct cause *find(const struct causes *causes, const struct signature *r
 		if (cause->is_known && !may_be_known)
 			continue;
 		vector_each(spelling, &cause->spellings) {
-			if (signature_explains(&spelling->signature, reduced) &&
+			if (accounts_for(&spelling->signature, reduced) &&
 			    spelling->signature.traits.count >= least_traits) {
 				best = cause;
 				least_traits = spelling->signature.traits.count + 1;
@@ -259,7 +268,7 @@ struct cause *causes_find_explained(const struct causes *causes, const struct si
 {
 	vector_each(cause, &causes->list)
 		if (!cause->is_known && !cause->spellings.items->is_new &&
-		    signature_explains(reduced, &cause->spellings.items->signature))
+		    accounts_for(reduced, &cause->spellings.items->signature))
 			return cause;
 	return NULL;
 }
@@ -382,7 +391,7 @@ static struct symrig_error *take_in_explained(const struct causes *causes, struc
 {
 	vector_each(other, &causes->list)
 		if (other != cause && !other->is_known && other->spellings.items->is_new &&
-		    signature_explains(&signature, &other->spellings.items->signature))
+		    accounts_for(&signature, &other->spellings.items->signature))
 			TRY(take_in(causes, cause, other));
 	return NULL;
 }

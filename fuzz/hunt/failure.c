@@ -10,7 +10,10 @@ static void sign(struct signature *signature, const struct fixture *fixture,
 {
 	if (is_sanitizer_report(judgement->diagnostic))
 		return signature_of_report(signature, judgement->diagnostic);
-	signature_init(signature, fixture, judgement->verdict, finding);
+	/* Once it has given up, which frame has no answer says nothing. */
+	signature_init(signature, fixture, judgement->verdict,
+		       judgement->diagnostic ? NULL : finding);
+	signature_note_ending(signature, judgement);
 	if (backend)
 		signature_add_backend(signature, backend);
 }

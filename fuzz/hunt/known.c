@@ -190,6 +190,19 @@ static bool may_explain(const struct known_scenario *entry, const struct signatu
 	return false;
 }
 
+/* How likely that is, from 0 to 3. */
+static int odds_of(const struct known_scenario *entry, const struct signature *reduced)
+{
+	if (may_explain(entry, reduced))
+		return entry->trigger.traits.count ? 3 : 2;
+	if (!entry->may_be_known || !signature_keeps_trigger(reduced, &entry->trigger))
+		return 0;
+	vector_each(outline, &entry->outlines)
+		if (signature_may_underlie(outline, reduced))
+			return 1;
+	return 0;
+}
+
 /* The most specific. Of two that are alike, one that is not known must not be hidden. */
 static void offer(struct precedent *best, const struct known_scenario *entry,
 		  const struct failure *failure)
@@ -219,9 +232,8 @@ static struct symrig_error *reduce_failures(struct known_scenario *entry,
 			continue;
 		options.line = failure->line;
 		TRY(specimen_init(&specimen, entry->scenario, &options, failure->backend));
-		/* Without the trigger, it has drifted to another failure. */
 		if (!specimen.reduction.scenario ||
-		    !signature_has_trigger(&specimen.signature, &entry->trigger))
+		    !signature_keeps_trigger(&specimen.signature, &entry->trigger))
 			continue;
 		signature_deinit(&failure->signature);
 		failure->signature = specimen.signature;
@@ -251,6 +263,8 @@ static void offer_explanations(struct precedent *best, const struct known_scenar
 {
 	vector_each(failure, &entry->examination.failures)
 		if (signature_explains(&failure->signature, reduced) ||
+		    (entry->is_known &&
+		     signature_underlies(&failure->signature, &entry->trigger, reduced)) ||
 		    shares_trigger(&failure->signature, &entry->trigger, reduced))
 			offer(best, entry, failure);
 }
@@ -267,13 +281,15 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 		TRY(examine_entry(known, options, *entry));
 		offer_explanations(precedent, *entry, reduced);
 	}
-	/* One with a trigger is the likelier, and each reduction takes many runs. */
-	for (int has_trigger = 1; has_trigger >= 0; has_trigger--) {
+	/* The likelier ones come first, since each reduction takes many runs. */
+	for (int odds = 3; odds; odds--) {
 		vector_each(each, &known->scenarios) {
 			struct known_scenario *entry = *each;
 
-			if (precedent->name || !entry->is_known || !may_explain(entry, reduced) ||
-			    !!entry->trigger.traits.count != has_trigger)
+			if (precedent->name || odds_of(entry, reduced) != odds)
+				continue;
+			TRY(examine_entry(known, options, entry));
+			if (!entry->is_known)
 				continue;
 			TRY(entry->is_reduced ? NULL : reduce_failures(entry, *options));
 			offer_explanations(precedent, entry, reduced);

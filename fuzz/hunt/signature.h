@@ -11,12 +11,23 @@
 
 typedef VECTOR(uint64_t) fact_set; /* hashes of their descriptions */
 
+uint64_t fact_of(const char *kind, const char *what);
+
+static inline bool has_fact(const fact_set *set, uint64_t fact)
+{
+	vector_each(known, set)
+		if (*known == fact)
+			return true;
+	return false;
+}
+
 struct signature {
 	enum verdict verdict;
 	const char *symptom; /* such as "no-name", or "crash" */
 	const char *site;    /* such as "module", or "run" */
 	const char *source; /* of names, such as "kcore": the one at hand that overrules the rest */
 	bool is_unwound;    /* the frame is a caller that the subject has to find itself */
+	bool is_one_of_a_kind; /* any other failure with this symptom is taken to have its cause */
 	fact_set traits;
 	fact_set general_traits; /* those that are about a format, whichever code it describes */
 	fact_set conditions;  /* usual, yet a control may lack them: a source, or ids in mappings */
@@ -32,6 +43,8 @@ struct trigger {
 /* `finding` is NULL for a failure of the whole run. */
 void signature_init(struct signature *signature, const struct fixture *fixture,
 		    enum verdict verdict, const struct finding *finding);
+/* A hang or a broken pipe comes of the subject's helpers, and not of one kind of scenario. */
+void signature_note_ending(struct signature *signature, const struct judgement *judgement);
 /* A sanitizer's report is its own cause, whatever the scenario. */
 void signature_of_report(struct signature *signature, const char *report);
 void signature_add_backend(struct signature *signature, const char *backend);
@@ -53,6 +66,16 @@ bool signature_explains(const struct signature *cause, const struct signature *o
  */
 bool signature_resembles(const struct signature *cause, const fact_set *trigger,
 			 const struct signature *failure);
+/*
+ * Whether the second of two reduced failures needs all that the first does. It is then that cause
+ * or a consequence of it, whatever its symptom and its source of names.
+ */
+bool signature_underlies(const struct signature *cause, const struct trigger *trigger,
+			 const struct signature *other);
+/* Whether it could do that, once it is reduced itself. */
+bool signature_may_underlie(const struct signature *failure, const struct signature *other);
+/* False if its reduction has drifted to another failure than the scenario is about. */
+bool signature_keeps_trigger(const struct signature *reduced, const struct trigger *trigger);
 /* Whether it could explain it, once it is reduced itself. */
 bool signature_may_explain(const struct signature *failure, const struct trigger *trigger,
 			   const struct signature *other);

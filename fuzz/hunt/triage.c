@@ -208,8 +208,9 @@ static struct symrig_error *confirm(struct hunt *hunt, struct specimen *specimen
 	if (!interrupted())
 		TRY(examine(&(struct reduce_options){ .subject = hunt->plan.subject },
 			    specimen->reduction.scenario, &again));
-	bool is_real = specimen->reduction.judgement.verdict == VERDICT_TIMEOUT
-			       ? again.verdict == VERDICT_TIMEOUT
+	enum verdict verdict = specimen->reduction.judgement.verdict;
+	bool is_real = verdict == VERDICT_TIMEOUT || verdict == VERDICT_CRASH
+			       ? again.verdict == verdict
 			       : verdict_is_failure(again.verdict);
 
 	return interrupted() || is_real ? file_specimen(hunt, specimen, origin) : NULL;

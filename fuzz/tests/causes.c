@@ -109,6 +109,55 @@ START_TEST(one_cause_has_many_spellings_and_two_causes_stay_apart)
 }
 END_TEST
 
+#define BPF \
+	"kernel k; func w; boot k; record; sample w; register b; sample b; provide kallsyms kcore"
+#define FOREIGN "kernel k; module m installed dwarf=5; func f; boot k; insmod m; record; sample f"
+
+START_TEST(a_cause_underlies_what_needs_all_of_it)
+{
+	static const struct {
+		const char *what;
+		bool underlies;
+		struct example cause, other;
+	} cases[] = {
+		{ "another symptom and another source", true,
+		  WRONG("program p strip; func f; exec p; record; sample f"),
+		  LOST("program p strip ibt; func f; exec p; record; sample f; provide debug p") },
+		{ "one trait does not reach other code", false,
+		  LOST("program p strip; plt s; func f; exec p; record; sample s@plt"),
+		  LOST("program p strip; func f; exec p; record; sample f") },
+		{ "two traits do", true,
+		  LOST("program p strip ibt; plt s; func f; exec p; record; sample s@plt"),
+		  LOST("program p strip ibt; func f; exec p; record; sample f") },
+		{ "a trait that is missing", false,
+		  LOST("program p strip ibt; func f; exec p; record; sample f"),
+		  LOST("program p strip; func f; exec p; record; sample f") },
+		{ "where the build-ids are is only a means", true,
+		  LOST("program p ibt; func f; exec p; record buildids=all; sample f"),
+		  LOST("program p ibt; func f; exec p; record; sample f") },
+		{ "no trait underlies nothing", false, LOST(PROGRAM),
+		  LOST("program p ibt; func f; exec p; record; sample f") },
+		{ "generated code inside a map of kcore", true, WRONG(BPF),
+		  LOST(BPF " in=recording") },
+		{ "any other machine's relocations", true, LOST("machine arm64; " FOREIGN),
+		  WRONG("machine ppc64; " FOREIGN) },
+		{ "but not this machine's", false, LOST("machine arm64; " FOREIGN), LOST(FOREIGN) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		SCOPED(specimen_deinit) struct specimen cause = { 0 }, other = { 0 };
+
+		sign(&cause, cases[i].cause);
+		sign(&other, cases[i].other);
+		ck_assert_msg(signature_underlies(&cause.signature, &(struct trigger){ 0 },
+						  &other.signature) == cases[i].underlies,
+			      "%s", cases[i].what);
+		ck_assert(!cases[i].underlies ||
+			  signature_may_underlie(&cause.signature, &other.signature));
+	}
+}
+END_TEST
+
 static void add(struct causes *causes, const char *options)
 {
 	SCOPED(specimen_deinit) struct specimen specimen = { 0 };
@@ -151,4 +200,5 @@ START_TEST(a_plainer_spelling_takes_in_the_causes_that_it_explains)
 END_TEST
 
 TEST_SUITE("causes", one_cause_has_many_spellings_and_two_causes_stay_apart,
+	   a_cause_underlies_what_needs_all_of_it,
 	   a_plainer_spelling_takes_in_the_causes_that_it_explains)

@@ -45,6 +45,14 @@ for _ in first second; do
 	same "$(find ways -name '*.scn' | wc -l) $(find ways/alike -name '*.scn' | wc -l)" "2 1"
 done
 
+echo "all hangs are one finding, and only the first and the finding are waited out"
+hanging="cmd:'$SYMRIG' resolve --data-addresses \"\$@\" >rows; ! grep -q bpf_prog_ rows ||
+	{ echo >>'$PWD/hangs'; sleep 1.5; echo >>'$PWD/waits'; sleep 100; }; cat rows"
+exits 1 "$SYMRIG" hunt --subject "$hanging" --timeout 2 --seed 1 --count 60 --no-catalogue -j 1 -o hung
+has out "1 finding,"
+has hung/*.scn "still running after 2 s"
+[ $(($(wc -l <waits) * 2)) -lt "$(wc -l <hangs)" ] || fail "$(wc -l waits hangs)"
+
 echo "a failure counts only if the old subject passes that frame"
 exits 0 "${hunt[@]}" --against "$faulty" -o no-news
 has out "no worse than before"

@@ -208,6 +208,13 @@ static bool is_guessed(const struct oracle *oracle, const struct candidate *cand
 	return false;
 }
 
+/* On another machine, a kernel's address may be one that no kernel has. */
+static bool suits_machine(const struct oracle *oracle, const struct candidate *candidate)
+{
+	return candidate->fixture->world->arch == oracle->arch ||
+	       !scenario_places_kernel_code(candidate->scenario);
+}
+
 void oracle_learn(struct oracle *oracle, const struct candidate *candidate)
 {
 	check_sites(candidate->fixture, &oracle->sites, true);
@@ -226,7 +233,8 @@ bool oracle_admits(const struct oracle *oracle, struct candidate *candidate, uin
 
 	*misfit = error ? error->line
 			: check_sites(candidate->fixture, (struct table *)&oracle->sites, false);
-	return !error && !*misfit && has_canary(oracle, candidate->fixture) &&
+	return !error && !*misfit && suits_machine(oracle, candidate) &&
+	       has_canary(oracle, candidate->fixture) &&
 	       (!target || makes_claim(oracle, candidate)) &&
 	       (!oracle->builtin_passes || builtin_passes(oracle, candidate->fixture)) &&
 	       (!target || oracle->is_guessed || !is_guessed(oracle, candidate));
@@ -403,6 +411,7 @@ struct symrig_error *oracle_init(struct oracle *oracle, const struct reduce_opti
 	*oracle = (struct oracle){ .options = options, .lock = PTHREAD_MUTEX_INITIALIZER };
 	TRY(subject_create("builtin", NULL, &oracle->builtin));
 	TRY(fixture_create(input->scenario, &input->fixture));
+	oracle->arch = input->fixture->world->arch;
 	oracle->runs++;
 	TRY(run(oracle, input, &oracle->first));
 	oracle->builtin_passes = builtin_passes(oracle, input->fixture);

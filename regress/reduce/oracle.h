@@ -26,7 +26,8 @@ struct oracle {
 	struct subject *builtin;
 	bool builtin_passes;
 
-	struct judgement first; /* on the input */
+	const struct arch *arch; /* the input's */
+	struct judgement first;	 /* on the input */
 	const struct finding *finding;
 	uint64_t claim;	       /* all that the truth says of the finding's frame */
 	bool names_other_code; /* the subject's name for it is one that the scenario defines */

@@ -25,18 +25,29 @@ static bool take_end(char **text, struct answer *end)
 	return false;
 }
 
-/* perf puts no blank after the name, so only the first run's answer shows where that ends. */
+/*
+ * perf puts no blank after the name, so the first run's answer shows where that ends. But looking
+ * at branches can change what perf has loaded, and so the name too.
+ */
 static bool skip_sampled(char **text, const struct answer *sampled)
 {
-	SCOPED(buffer_deinit) struct buffer name = { 0 };
+	SCOPED(buffer_deinit) struct buffer first = { 0 };
 	uint64_t ip;
 
-	answer_print(sampled, &name);
+	answer_print(sampled, &first);
 	*text = skip_blanks(*text);
-	if (!take_hex(text, &ip) || **text != ' ' || !starts_with(*text + 1, buffer_text(&name)))
+	if (!take_hex(text, &ip) || *(*text)++ != ' ')
 		return false;
-	*text += 1 + name.size;
-	return true;
+	const char *name = starts_with(*text, "[unknown]") ? "[unknown]" : buffer_text(&first);
+
+	if (starts_with(*text, name)) {
+		*text += strlen(name);
+		return true;
+	}
+	char *plus = strstr(*text, "+0x");
+
+	*text = plus ? plus + 1 : *text;
+	return plus && take_hex(text, &ip);
 }
 
 bool branches_read(char *text, struct answered_sample *sample, struct answers *answers)
