@@ -87,6 +87,9 @@ static inline size_t choose(struct chooser *chooser, size_t sides)
 	return *chooser->bytes++ % sides;
 }
 
+/* On a tape, this makes one_in() true for any number of sides that divides 240. */
+#define ALWAYS_ONE_IN 239
+
 static inline bool one_in(struct chooser *chooser, size_t sides)
 {
 	return choose(chooser, sides) == sides - 1;

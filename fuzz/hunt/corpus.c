@@ -16,9 +16,11 @@ enum {
 	LONGEST_FILE = 1 << 20,
 	MOST_MUTATIONS = 8,
 	LEAST_CORPUS = 96, /* until then, fresh draws find more */
+	/* In percent. */
+	MUTATED_SHARE = 80,
+	REDRAWN_TRACKS = 40,
+	ADDED_THEMES = 12,
 };
-
-#define MEMORY 0.998 /* what is left of a try after the next */
 
 /* What a later release's longer tracks hold beyond ours is left aside. */
 static struct symrig_error *parse(const char *path, const char *text, struct tape *tape)
@@ -63,7 +65,7 @@ struct symrig_error *corpus_open(struct corpus *corpus, const char *folder, size
 	struct symrig_error *error = NULL;
 
 	corpus->folder = must_printf("%s/corpus", folder);
-	corpus->reached = must_calloc(span, 1);
+	corpus->edges = must_calloc(span, sizeof(*corpus->edges));
 	corpus->span = span;
 	int count = scandir(corpus->folder, &entries, is_tape, alphasort);
 
@@ -81,18 +83,20 @@ void corpus_deinit(struct corpus *corpus)
 	vector_each(tape, &corpus->tapes)
 		free(*tape);
 	vector_deinit(&corpus->tapes);
-	free(corpus->reached);
+	free(corpus->edges);
 	free(corpus->folder);
 }
 
-bool corpus_learn(struct corpus *corpus, const uint8_t *map)
+bool corpus_learn(struct corpus *corpus, const uint8_t *map, size_t tape)
 {
 	size_t before = corpus->edge_count;
 
 	/* The first place only tells AFL that the program ran. */
 	for (size_t i = 1; i < corpus->span; i++) {
-		corpus->edge_count += map[i] && !corpus->reached[i];
-		corpus->reached[i] |= map[i];
+		if (map[i] && !corpus->edges[i].runs++) {
+			corpus->edges[i].tape = tape;
+			corpus->edge_count++;
+		}
 	}
 	return corpus->edge_count > before;
 }
@@ -117,34 +121,39 @@ struct symrig_error *corpus_add(struct corpus *corpus, const struct tape *tape)
 	return disk_write(path, text.data, text.size, REPLACE_EXISTING);
 }
 
-void corpus_note_try(struct corpus *corpus, bool was_mutated, bool reached_more)
+static bool by_chance(struct random *random, uint64_t percent)
 {
-	struct yield *yield = was_mutated ? &corpus->mutated : &corpus->fresh;
-
-	yield->tries = yield->tries * MEMORY + 1;
-	yield->finds = yield->finds * MEMORY + reached_more;
-}
-
-static double rate_of(struct yield yield)
-{
-	return (yield.finds + 1) / (yield.tries + 50);
+	return random_below(random, 100) < percent;
 }
 
 bool corpus_is_due(const struct corpus *corpus, struct random *random)
 {
-	double mutated = rate_of(corpus->mutated), fresh = rate_of(corpus->fresh);
-
-	return corpus->tapes.count >= LEAST_CORPUS &&
-	       (double)random_below(random, 1000) * (mutated + fresh) < 1000 * mutated;
+	return corpus->tapes.count >= LEAST_CORPUS && by_chance(random, MUTATED_SHARE);
 }
 
-/* The later a scenario was kept, the rarer its edge. */
-static const struct tape *pick(const struct corpus *corpus, struct random *random)
+static const struct tape *pick_any(const struct corpus *corpus, struct random *random)
 {
-	uint64_t one = random_below(random, corpus->tapes.count);
-	uint64_t other = random_below(random, corpus->tapes.count);
+	return corpus->tapes.items[random_below(random, corpus->tapes.count)];
+}
 
-	return corpus->tapes.items[MAX(one, other)];
+static uint64_t rarity_of(const struct edge_visits *edge)
+{
+	return edge->runs ? UINT32_MAX / edge->runs : 0;
+}
+
+/* What no run has reached mostly lies next to what few have. */
+static const struct tape *pick_rare(const struct corpus *corpus, struct random *random)
+{
+	const struct edge_visits *edge = corpus->edges;
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < corpus->span; i++)
+		total += rarity_of(&edge[i]);
+	if (!total)
+		return pick_any(corpus, random);
+	for (uint64_t left = random_below(random, total); left >= rarity_of(edge); edge++)
+		left -= rarity_of(edge);
+	return corpus->tapes.items[edge->tape];
 }
 
 static void mutate_once(const struct corpus *corpus, struct random *random, struct tape *tape)
@@ -154,7 +163,7 @@ static void mutate_once(const struct corpus *corpus, struct random *random, stru
 	for (size_t i = 0; i < TRACK_COUNT && !tape->lengths[track]; i++)
 		track = random_below(random, TRACK_COUNT);
 	size_t position = random_below(random, tape->lengths[track]);
-	const struct tape *donor = pick(corpus, random);
+	const struct tape *donor = pick_any(corpus, random);
 
 	switch (random_below(random, 4)) {
 	case 0:
@@ -171,7 +180,14 @@ static void mutate_once(const struct corpus *corpus, struct random *random, stru
 
 void corpus_mutate(const struct corpus *corpus, struct random *random, struct tape *tape)
 {
-	*tape = *pick(corpus, random);
+	*tape = *pick_rare(corpus, random);
+	/* So a mutation gets to mixtures that a fresh draw hardly ever has. */
+	for (size_t i = 1; i < tape->lengths[TRACK_THEMES]; i++)
+		if (by_chance(random, ADDED_THEMES))
+			tape->choices[TRACK_THEMES][i] = ALWAYS_ONE_IN;
+	for (size_t track = TRACK_THEMES + 1; track < TRACK_COUNT; track++)
+		if (by_chance(random, REDRAWN_TRACKS))
+			tape->lengths[track] = 0;
 	for (uint64_t count = 1 + random_below(random, MOST_MUTATIONS); count; count--)
 		mutate_once(corpus, random, tape);
 }

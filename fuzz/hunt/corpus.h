@@ -10,28 +10,26 @@
 #include "base/vector.h"
 #include "fuzz/generate/chooser.h"
 
-/* How a way of drawing has done of late. */
-struct yield {
-	double tries, finds;
+struct edge_visits {
+	uint64_t runs; /* that took it */
+	size_t tape;   /* of the first of those */
 };
 
 /* A zeroed one is empty. */
 struct corpus {
 	char *folder;
 	VECTOR(struct tape *) tapes;
-	uint8_t *reached; /* as AFL's map */
+	struct edge_visits *edges; /* as in AFL's map */
 	size_t span, edge_count;
-	struct yield fresh, mutated;
 };
 
 /* Loads what earlier hunts left. Nothing is reached until those are run again. */
 MUST_USE struct symrig_error *corpus_open(struct corpus *corpus, const char *folder, size_t span);
 void corpus_deinit(struct corpus *corpus);
-/* Whether a run's map has an edge that none had before. */
-bool corpus_learn(struct corpus *corpus, const uint8_t *map);
+/* Whether a run's map has an edge that none had before. `tape` is its place, or then will be. */
+bool corpus_learn(struct corpus *corpus, const uint8_t *map, size_t tape);
 MUST_USE struct symrig_error *corpus_add(struct corpus *corpus, const struct tape *tape);
-void corpus_note_try(struct corpus *corpus, bool was_mutated, bool reached_more);
-/* Mutations get their share by how many edges they have found of late, against fresh draws. */
+/* Whether to mutate, and not to draw afresh. */
 bool corpus_is_due(const struct corpus *corpus, struct random *random);
 /* The corpus must not be empty. */
 void corpus_mutate(const struct corpus *corpus, struct random *random, struct tape *tape);

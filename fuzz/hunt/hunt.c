@@ -24,7 +24,7 @@ enum supply {
 };
 
 struct hunt_try {
-	bool is_done, is_mutated;
+	bool is_done;
 	struct scenario *scenario; /* kept only if it fails */
 	struct examination examination;
 	struct tape *tape; /* these two only with edges */
@@ -71,7 +71,6 @@ static struct symrig_error *supply(const struct batch *batch, uint64_t turn, str
 		corpus_mutate(corpus, dice, try->tape);
 	else
 		return generate_scenario(&chooser, origin, &try->scenario);
-	try->is_mutated = true;
 	return generate_scenario(&chooser, "a mutation of the corpus", &try->scenario);
 }
 
@@ -103,15 +102,15 @@ static struct symrig_error *try_one(void *context, size_t index)
 	return NULL;
 }
 
-static struct symrig_error *sort_try(struct hunt *hunt, enum supply supply,
+static struct symrig_error *sort_try(struct hunt *hunt, enum supply supply, uint64_t turn,
 				     const struct hunt_try *try)
 {
 	const struct examination *examination = &try->examination;
-	bool reaches_more = try->map && corpus_learn(&hunt->corpus, try->map);
+	size_t tape = supply == SUPPLY_CORPUS ? (size_t)turn : hunt->corpus.tapes.count;
+	bool reaches_more = try->map && corpus_learn(&hunt->corpus, try->map, tape);
 
 	if (supply == SUPPLY_CORPUS)
 		return NULL;
-	corpus_note_try(&hunt->corpus, try->is_mutated, reaches_more);
 	if (reaches_more && try->tape)
 		TRY(corpus_add(&hunt->corpus, try->tape));
 	hunt->drawn++;
@@ -135,7 +134,7 @@ static struct symrig_error *run_batch(struct hunt *hunt, struct batch *batch, si
 		progress_show(progress, "hunt: %" PRIu64 " scenarios, %zu causes, %.0f s",
 			      hunt->drawn, hunt->causes.list.count,
 			      seconds_now() - progress->started);
-		error = sort_try(hunt, batch->supply, &tries[i]);
+		error = sort_try(hunt, batch->supply, batch->first + i, &tries[i]);
 	}
 	for (struct hunt_try *try = tries; try < tries + size; try++) {
 		scenario_destroy(try->scenario);

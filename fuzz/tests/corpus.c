@@ -54,4 +54,32 @@ START_TEST(a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid)
 }
 END_TEST
 
-TEST_SUITE("corpus", a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid)
+START_TEST(the_tape_of_a_rare_edge_is_mutated_most)
+{
+	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
+	SCOPED(corpus_deinit) struct corpus corpus = { 0 };
+	AUTO_FREE struct tape *tape = must_calloc(1, sizeof(*tape));
+	struct random random = { 1 };
+	size_t from_rare = 0;
+
+	assert_ok(scratch_init(&scratch));
+	assert_ok(corpus_open(&corpus, scratch.path, 3));
+	for (uint8_t number = 0; number < 2; number++) {
+		ck_assert(corpus_learn(&corpus, (uint8_t[]){ 1, 1, number }, number));
+		/* Mutations seldom touch a track that is not in use. */
+		tape->lengths[TRACK_THEMES] = 1;
+		tape->choices[TRACK_COUNT - 1][1] = number;
+		assert_ok(corpus_add(&corpus, tape));
+	}
+	for (int i = 0; i < 100; i++)
+		ck_assert(!corpus_learn(&corpus, (uint8_t[]){ 1, 1, 0 }, 2));
+	for (int i = 0; i < 200; i++) {
+		corpus_mutate(&corpus, &random, tape);
+		from_rare += tape->choices[TRACK_COUNT - 1][1];
+	}
+	ck_assert_uint_gt(from_rare, 170);
+}
+END_TEST
+
+TEST_SUITE("corpus", a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid,
+	   the_tape_of_a_rare_edge_is_mutated_most)

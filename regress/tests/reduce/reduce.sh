@@ -103,6 +103,12 @@ same "$(story tested.scn)" 'program app link=lld;func work;exec app;record;sampl
 has tested.scn 'control tested-control'
 same "$(story tested-control.scn)" 'program app;func work;exec app;record;sample work'
 
+# An address of arm's kernel is not taken to x86-64, where it would be a process's.
+printf '%s\n' 'scenario 2' 'machine arm' 'kernel vmlinux' 'boot vmlinux' record \
+	'register code at=0xbf000100' 'sample code' >arm.scn
+exits 0 "$SYMRIG" reduce arm.scn -s "$(altered '/\tbf000100\t/s/\tcode\t/\tother\t/')" -o placed.scn
+has placed.scn 'machine arm'
+
 # With the user's expectation, builtin can be the subject, and the evidence stays.
 exits 0 "$SYMRIG" reduce big.scn -s builtin --sample 1 --expect main -o claimed.scn
 same "$(story claimed.scn)" \

@@ -49,6 +49,24 @@ START_TEST(script_reads_samples)
 }
 END_TEST
 
+START_TEST(script_reads_branches_where_the_sample_has_another_name)
+{
+	static const char *const names[] = { "f+0x1", "[unknown]", "other+0x20" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		SCOPED(buffer_deinit) struct buffer branches = { 0 };
+		PARSE(parse_timed, " 1.000007:  10 f+0x1 (/bin/a)\n");
+
+		buffer_printf(&branches, " 1.000007:  10 %ssource+0x2/target+0x3/P/-/-/0\n",
+			      names[i]);
+		script_parse(&branches, FRAME_FROM, true, &answers);
+		ck_assert_int_eq(answers.outcome, OUTCOME_ANSWERED);
+		assert_answer(FRAME(0, 1), "source", 2, NULL);
+		assert_answer(FRAME(0, 2), "target", 3, NULL);
+	}
+}
+END_TEST
+
 START_TEST(script_reads_an_old_perf)
 {
 	PARSE(parse_timed, "# ========\n# captured on: today\n#\n 1.000007:  10 f+0x0 (/bin/a)\n");
@@ -169,5 +187,6 @@ START_TEST(rubbish_is_refused_with_its_line)
 END_TEST
 
 TEST_SUITE("outputs", script_reads_samples, script_reads_an_old_perf, script_reads_odd_names,
+	   script_reads_branches_where_the_sample_has_another_name,
 	   script_joins_its_runs_into_one_list, report_reads_totals,
 	   protocol_reads_columns_in_any_order, rubbish_is_refused_with_its_line)
