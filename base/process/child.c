@@ -194,8 +194,8 @@ static enum child_end watch(const struct child *child, struct process *process,
 /* A shell or a sandbox reports the death of its own child as 128 plus the signal. */
 static int signal_of(int status)
 {
-	static const int fatal[] = { SIGSEGV, SIGABRT, SIGBUS,	SIGFPE,
-				     SIGILL,  SIGTRAP, SIGKILL, SIGSYS };
+	static const int fatal[] = { SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL,
+				     SIGTRAP, SIGKILL, SIGSYS, SIGPIPE };
 
 	if (WIFSIGNALED(status))
 		return WTERMSIG(status);

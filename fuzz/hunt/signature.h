@@ -27,6 +27,7 @@ struct signature {
 	const char *site;    /* such as "module", or "run" */
 	const char *source; /* of names, such as "kcore": the one at hand that overrules the rest */
 	bool is_unwound;    /* the frame is a caller that the subject has to find itself */
+	bool is_on_edge;    /* the frame is a return address just past the end of its function */
 	bool is_one_of_a_kind; /* any other failure with this symptom is taken to have its cause */
 	fact_set traits;
 	fact_set general_traits; /* those that are about a format, whichever code it describes */

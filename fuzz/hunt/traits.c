@@ -43,6 +43,8 @@ static void add_general_trait(struct signature *signature, const char *kind, con
 
 static const char *alike_for_readers(const char *choice)
 {
+	if (text_is(choice, "old-total"))
+		return "total";
 	return text_is(choice, "mold") ? "lld" : text_is(choice, "gz") ? "xz" : choice;
 }
 
@@ -75,7 +77,7 @@ static void add_setting(struct signature *signature, enum keyword keyword,
 		add_trait(signature, "linked at", "an address");
 	else if (keyword == KEYWORD_RECORD || keyword == KEYWORD_EVENT || id == OPTION_LATE ||
 		 id == OPTION_OFF_CPU || id == OPTION_COMPRESS_DEBUG)
-		add_general_trait(signature, name, value);
+		add_general_trait(signature, name, alike_for_readers(value));
 	else
 		add_trait(signature, name, alike_for_readers(value));
 }
@@ -209,6 +211,9 @@ static bool overlaps_another(const struct image_symbol *symbol)
 	vector_each(each, &symbol->image->symbols) {
 		const struct image_symbol *other = *each;
 
+		if (other->kind == SYMBOL_LABEL &&
+		    other->place - symbol->place - 1 < symbol->size - 1)
+			return true;
 		if (other->kind == SYMBOL_FUNCTION && other->place != symbol->place &&
 		    other->place < symbol->place + symbol->size &&
 		    symbol->place < other->place + other->size)
@@ -327,11 +332,10 @@ static bool is_module_first(const struct world *world, const struct location *lo
 static void add_frame(struct signature *signature, const struct world *world,
 		      const struct location *location, const struct finding *finding)
 {
+	bool is_foreign = world->arch != arch_named("x86-64");
+
 	if (location->image)
 		add_place(signature, world, location);
-	/* Many readers look a return address up as it is. */
-	if (location->at_ip && location->at_ip->image)
-		add_place(signature, world, location->at_ip);
 	if (finding->actual_symbol && finding->fault == FAULT_OTHER_NAME)
 		add_intruder(signature, world, finding->actual_symbol);
 	if (location->generated && location->mode == MODE_KERNEL)
@@ -340,12 +344,12 @@ static void add_frame(struct signature *signature, const struct world *world,
 		add_compiled(signature, location);
 	if (finding->fault == FAULT_NO_NAME && is_module_first(world, location))
 		add_condition(signature, "module", "comes first");
-	if (frame_is_branch_end(location->id) && location->mode == MODE_KERNEL &&
-	    location->ip < world->arch->kernel_base + world->recorded_kernel.slide)
-		add_trait(signature, "branch", "below the kernel");
+	/* Only on x86-64 does the first bit of an address always tell. */
+	if (frame_is_branch_end(location->id) && location->mode == MODE_KERNEL && is_foreign)
+		add_trait(signature, "branch", "in the kernel of another machine");
 	/* A module's DWARF makes sense only to a tool that knows the machine's relocations. */
 	if (location->module && location->image->bodies && location->image->bodies->dwarf_version &&
-	    world->arch != arch_named("x86-64"))
+	    is_foreign)
 		add_trait(signature, "relocations", "foreign");
 }
 
@@ -381,6 +385,14 @@ static void add_machine(struct signature *signature, const struct world *world)
 		add_circumstance(signature, "machine", name);
 	else
 		add_trait(signature, "machine", name);
+}
+
+static bool is_in_iplt(const struct location *location)
+{
+	const struct section *section =
+		location->image ? image_section_at(location->image, location->place) : NULL;
+
+	return section && text_is(section->name, ".iplt");
 }
 
 static const char *site_of(const struct location *location)
@@ -427,10 +439,14 @@ void signature_init(struct signature *signature, const struct fixture *fixture,
 		.site = location ? site_of(location) : "run",
 		.source = "file",
 		.is_unwound = location && location->is_unwound && location->id.index,
+		.is_on_edge = location && location->is_on_edge,
 	};
 	/* Whatever gave the function two names, that symptom is the cause. */
 	if (finding && finding->fault == FAULT_CALLED_INLINED)
 		return add_general_trait(signature, "symptom", signature->symptom);
+	/* Whichever linker put it there, a reader knows that section or does not. */
+	if (location && is_in_iplt(location))
+		return add_trait(signature, "stub", "in .iplt");
 	if (location && signature->is_unwound &&
 	    (frame->expectation != EXPECT_NAME || !location->image))
 		add_trait(signature, "caller", "has no file");

@@ -223,6 +223,10 @@ struct symrig_error *triage_failure(struct hunt *hunt, const struct scenario *sc
 	SCOPED(specimen_deinit) struct specimen specimen = { 0 };
 	bool is_counted = false;
 
+	/* Such a subject answers for the next byte, and a plain sample there tests that answer. */
+	if (failure->signature.is_on_edge &&
+	    subject_traits(options.subject)->keeps_return_addresses)
+		return NULL;
 	TRY(interrupted() ? NULL : presume(hunt, &failure->signature, &is_counted));
 	/* Once time is up, only a hunt that has nothing to show goes on reducing. */
 	if (is_counted || interrupted() ||
