@@ -62,11 +62,17 @@ START_TEST(builtin_passes_the_rare_draws)
 		678889, /* a RISC-V prologue after DW_CFA_restore_state */
 		736276, /* a JIT map that another process of its container shows */
 	};
+	static const uint64_t of_another_seed[] = {
+		270796, /* stand-in code that could pass for a RISC-V prologue */
+		857455, /* a jitdump whose pid a grandchild uses again */
+	};
 	OWNED(subject_destroy) struct subject *builtin = NULL;
 
 	assert_ok(subject_create("builtin", NULL, &builtin));
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		assert_passed(builtin, chooser_from_seed(20270101, numbers[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(of_another_seed); i++)
+		assert_passed(builtin, chooser_from_seed(20270104, of_another_seed[i]));
 }
 END_TEST
 
