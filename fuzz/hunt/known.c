@@ -276,7 +276,11 @@ struct symrig_error *known_failures_find(struct known_failures *known,
 {
 	TRY(load(known, options->subject));
 	vector_each(entry, &known->scenarios) {
-		if (!may_explain(*entry, reduced) && !has_outline_within(*entry, reduced))
+		/* Only a run shows what a sanitizer says of a known crash. */
+		bool may_be_same_crash = (*entry)->may_crash && reduced->verdict == VERDICT_CRASH;
+
+		if (!may_be_same_crash && !may_explain(*entry, reduced) &&
+		    !has_outline_within(*entry, reduced))
 			continue;
 		TRY(examine_entry(known, options, *entry));
 		offer_explanations(precedent, *entry, reduced);

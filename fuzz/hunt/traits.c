@@ -304,7 +304,7 @@ static void add_registered(struct signature *signature, const struct world *worl
 	    has_fact(&signature->traits, fact_of("kernel", "moved")) ||
 	    has_fact(&signature->traits, fact_of("module", "moved")) ||
 	    (record && text_is(statement_text(record, OPTION_RESTRICTED_MAP, ""), "zeroed")))
-		add_trait(signature, "generated code", "in another map");
+		add_general_trait(signature, "generated code", "in another map");
 }
 
 static void add_compiled(struct signature *signature, const struct location *location)
@@ -338,7 +338,9 @@ static void add_frame(struct signature *signature, const struct world *world,
 		add_place(signature, world, location);
 	if (finding->actual_symbol && finding->fault == FAULT_OTHER_NAME)
 		add_intruder(signature, world, finding->actual_symbol);
-	if (location->generated && location->mode == MODE_KERNEL)
+	if (location->mode == MODE_KERNEL &&
+	    (location->generated ||
+	     table_get_text(&world->generated_by_name, finding->actual_symbol ?: "")))
 		add_registered(signature, world);
 	else if (location->generated && location->process)
 		add_compiled(signature, location);
@@ -417,13 +419,17 @@ static int ascending(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* An inlined function too many is a fault of the frame that it is said to be in. */
+/* An inlined function or a caller too many is a fault of the frame that comes before it. */
 static const struct true_frame *frame_of(const struct truth *truth, const struct finding *finding)
 {
 	struct frame_id outer = { finding->frame.role, .index = finding->frame.index };
+	const struct true_frame *frame = truth_frame(truth, finding->sample, outer);
 
-	return truth_frame(truth, finding->sample, finding->frame)
-		       ?: truth_frame(truth, finding->sample, outer);
+	if (frame || finding->sample == NO_SAMPLE)
+		return truth_frame(truth, finding->sample, finding->frame) ?: frame;
+	const struct true_sample *sample = &truth->samples.items[finding->sample];
+
+	return &sample->frames[sample->caller_count];
 }
 
 void signature_init(struct signature *signature, const struct fixture *fixture,

@@ -69,3 +69,14 @@ said=$(cat reported/*.scn | tr -d '\n#')
 [[ $said = *"reports undefined behaviour at filter.c:8"* ]] || fail "$said"
 [[ $said = *"reports heap-buffer-overflow in read_past, look"* ]] || fail "$said"
 same "$(find reported -name '*.scn' | wc -l)" 2
+
+echo "the report of a crash that the baseline lists is known"
+mkdir -p catalogue/family crash
+printf '%s\n' 'scenario 2' 'kernel k' 'module mod' 'func mod bind=weak' 'boot k' 'insmod mod' \
+	'record format=pipe' 'sample mod' 'provide kallsyms' >catalogue/family/known-crash.scn
+cp shard/module.scn crash
+clang -g -fsanitize=address filter.c -o watched
+export REPORTS=1 SYMRIG_CATALOGUE=catalogue
+exits 0 "$SYMRIG" run --subject "cmd:$PWD/watched \"\$@\"" --baseline listed --update-baseline
+exits 0 "$SYMRIG" hunt --subject "cmd:$PWD/watched \"\$@\"" --baseline listed -o aside --merge crash
+has out "as known-crash"
