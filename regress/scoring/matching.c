@@ -77,8 +77,9 @@ static void drop_repeated_ip(struct matching *matching, size_t caller_count)
 	bool is_same = first && same_answer(first, sampled) &&
 		       (first->symbol || same_in_page(first->ip, sampled->ip));
 
+	/* perf may learn a name only between the two. */
 	if (!first || !(matching_frame(matching, frame_at_depth(caller_count + 1)) ||
-			(matching->chains_may_be_short && is_same)))
+			(matching->chains_may_be_short && (is_same || first->ip == sampled->ip))))
 		return;
 	size_t own = (size_t)(first - sampled);
 

@@ -173,6 +173,11 @@ START_TEST(callers_go_by_position)
 	traits.may_repeat_ip = true;
 	EXPECT(WORK "7000 1 10 work 0x10 - -\n7000 2 1008 main 0x8 - -\n", "pass");
 	EXPECT(WORK "7000 1 1008 main 0x8 - -\n", "pass");
+	/* An unwound chain that is short, and in which alone the sampled ip has a name. */
+	frames[0].expectation = EXPECT_EITHER;
+	fixture.bundle.features = FEATURE_STACKS;
+	EXPECT(NAMELESS "7000 1 5010 work 0x10 - -\n", "lost no-answer");
+	fixture.bundle.features = 0;
 }
 END_TEST
 
