@@ -329,6 +329,14 @@ static bool is_module_first(const struct world *world, const struct location *lo
 	return true;
 }
 
+static bool has_vmlinux(const struct world *world)
+{
+	vector_each(file, &world->files)
+		if ((*file)->owner->kind == IMAGE_KERNEL)
+			return true;
+	return false;
+}
+
 static void add_frame(struct signature *signature, const struct world *world,
 		      const struct location *location, const struct finding *finding)
 {
@@ -346,6 +354,8 @@ static void add_frame(struct signature *signature, const struct world *world,
 		add_compiled(signature, location);
 	if (finding->fault == FAULT_NO_NAME && is_module_first(world, location))
 		add_condition(signature, "module", "comes first");
+	if (location->module && world->snapshots.count && has_vmlinux(world))
+		add_trait(signature, "vmlinux", "beside kallsyms");
 	/* Only on x86-64 does the first bit of an address always tell. */
 	if (frame_is_branch_end(location->id) && location->mode == MODE_KERNEL && is_foreign)
 		add_trait(signature, "branch", "in the kernel of another machine");
