@@ -231,7 +231,8 @@ static bool accounts_for(const struct signature *cause, const struct signature *
 	bool has_functions = cause->functions.count && other->functions.count;
 
 	return signature_explains(cause, other) ||
-	       (!has_functions && signature_underlies(cause, &(struct trigger){ 0 }, other));
+	       (!has_functions && !signature_is_commonplace(cause) &&
+		signature_underlies(cause, &(struct trigger){ 0 }, other));
 }
 
 static struct cause *find(const struct causes *causes, const struct signature *reduced,

@@ -121,6 +121,8 @@ bool signature_explains(const struct signature *cause, const struct signature *o
 	bool is_equal = count == other->traits.count;
 	size_t common = 0;
 
+	if (cause->is_one_of_a_kind)
+		return text_is(cause->symptom, other->symptom);
 	vector_each(function, &cause->functions)
 		common += has_fact(&other->functions, *function);
 	/*
@@ -191,6 +193,23 @@ bool signature_underlies(const struct signature *cause, const struct trigger *tr
 	/* One trait, such as stripping, is too common to tell a cause in other code. */
 	return needs == general_needs || reaches(cause, other) ||
 	       (needs > 1 && (general_needs || is_on_same_side(cause, other)));
+}
+
+bool signature_is_commonplace(const struct signature *signature)
+{
+	static const char *const common[][2] = { { "stack", "" },	 { "strip", "" },
+						 { "inline", "" },	 { "branch", "" },
+						 { "outside", ".text" }, { "another", "version" } };
+	size_t count = 0;
+
+	vector_each(trait, &signature->traits)
+		count += may_be_means(signature, *trait);
+	for (size_t i = 0; i < ARRAY_SIZE(common); i++) {
+		uint64_t trait = fact_of(common[i][0], common[i][1]);
+
+		count += has_fact(&signature->traits, trait) && !may_be_means(signature, trait);
+	}
+	return count == signature->traits.count;
 }
 
 bool signature_may_underlie(const struct signature *failure, const struct signature *other)

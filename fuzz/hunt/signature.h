@@ -73,7 +73,9 @@ bool signature_resembles(const struct signature *cause, const fact_set *trigger,
  */
 bool signature_underlies(const struct signature *cause, const struct trigger *trigger,
 			 const struct signature *other);
-/* Whether it could do that, once it is reduced itself. */
+/* Whether it has only traits that many causes need, such as stripping. */
+bool signature_is_commonplace(const struct signature *signature);
+/* Whether it could underlie the other, once it is reduced itself. */
 bool signature_may_underlie(const struct signature *failure, const struct signature *other);
 /* False if its reduction has drifted to another failure than the scenario is about. */
 bool signature_keeps_trigger(const struct signature *reduced, const struct trigger *trigger);

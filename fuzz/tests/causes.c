@@ -170,6 +170,25 @@ static void add(struct causes *causes, const char *options)
 	assert_ok(causes_add(causes, cause ?: causes_start(causes, NULL), &specimen, "test"));
 }
 
+START_TEST(a_commonplace_finding_takes_in_no_other_symptom)
+{
+	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
+	SCOPED(causes_deinit) struct causes causes = { 0 };
+	SCOPED(specimen_deinit) struct specimen common = { 0 }, rare = { 0 };
+
+	assert_ok(scratch_init(&scratch));
+	causes.folder = scratch.path;
+	add(&causes, "strip");
+	add(&causes, "ibt");
+	sign(&common,
+	     (struct example)WRONG("program p strip link=lld; func f; record; exec p; sample f"));
+	sign(&rare,
+	     (struct example)WRONG("program p ibt link=lld; func f; record; exec p; sample f"));
+	ck_assert_ptr_null(causes_find(&causes, &common.signature, 0));
+	ck_assert_ptr_eq(causes_find(&causes, &rare.signature, 0), vector_last(&causes.list));
+}
+END_TEST
+
 START_TEST(a_plainer_spelling_takes_in_the_causes_that_it_explains)
 {
 	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
@@ -200,5 +219,5 @@ START_TEST(a_plainer_spelling_takes_in_the_causes_that_it_explains)
 END_TEST
 
 TEST_SUITE("causes", one_cause_has_many_spellings_and_two_causes_stay_apart,
-	   a_cause_underlies_what_needs_all_of_it,
+	   a_cause_underlies_what_needs_all_of_it, a_commonplace_finding_takes_in_no_other_symptom,
 	   a_plainer_spelling_takes_in_the_causes_that_it_explains)
