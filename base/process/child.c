@@ -21,7 +21,7 @@ enum child_stream {
 };
 
 /* A child while it runs. It is either our own, or that of a fork server. */
-struct process {
+struct running_child {
 	pid_t pid;
 	int server;
 	int input, pipes[STREAM_COUNT][2];
@@ -46,7 +46,7 @@ static void close_end(int *end)
 	*end = -1;
 }
 
-static void process_deinit(struct process *process)
+static void process_deinit(struct running_child *process)
 {
 	close_end(&process->input);
 	for (int i = 0; i < STREAM_COUNT; i++) {
@@ -129,7 +129,7 @@ pid_t child_start(const struct child *child, const int streams[static 3])
 }
 
 /* Leaves the child unreaped, so that its process group's number can't be given to another. */
-static bool has_ended(const struct process *process)
+static bool has_ended(const struct running_child *process)
 {
 	siginfo_t info = { 0 };
 
@@ -143,7 +143,7 @@ static bool has_ended(const struct process *process)
 }
 
 /* Waits a moment for output, and stores it. False if none came. */
-static bool collect(struct process *process, long microseconds, struct child_result *result)
+static bool collect(struct running_child *process, long microseconds, struct child_result *result)
 {
 	struct pollfd polls[] = { [OUTPUT] = { process->pipes[OUTPUT][0], POLLIN, 0 },
 				  [ERRORS] = { process->pipes[ERRORS][0], POLLIN, 0 },
@@ -168,7 +168,7 @@ static bool collect(struct process *process, long microseconds, struct child_res
 	return polls[OUTPUT].revents || polls[ERRORS].revents;
 }
 
-static enum child_end watch(const struct child *child, struct process *process,
+static enum child_end watch(const struct child *child, struct running_child *process,
 			    struct child_result *result)
 {
 	double deadline = seconds_now() + child->timeout;
@@ -206,7 +206,7 @@ static int signal_of(int status)
 }
 
 /* Sets errno if it fails. */
-static bool start(const struct child *child, struct process *process)
+static bool start(const struct child *child, struct running_child *process)
 {
 	process->input = open(child->input ?: "/dev/null", O_RDONLY | O_CLOEXEC);
 	if (process->input < 0 || pipe2(process->pipes[OUTPUT], O_CLOEXEC) != 0 ||
@@ -222,7 +222,7 @@ static bool start(const struct child *child, struct process *process)
 	return true;
 }
 
-static bool finish(const struct child *child, const struct process *process, int *status)
+static bool finish(const struct child *child, const struct running_child *process, int *status)
 {
 	if (process->server >= 0)
 		return fork_servers_finish(child->servers, process->server, status);
@@ -233,7 +233,8 @@ static bool finish(const struct child *child, const struct process *process, int
 
 struct symrig_error *child_run(const struct child *child, struct child_result *result)
 {
-	SCOPED(process_deinit) struct process process = { .pipes = { { -1, -1 }, { -1, -1 } } };
+	SCOPED(process_deinit)
+	struct running_child process = { .pipes = { { -1, -1 }, { -1, -1 } } };
 	int status = 0;
 	HOLD_INTERRUPTS();
 

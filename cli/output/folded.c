@@ -68,7 +68,8 @@ static struct stack *stack_of(struct folded *folded, const struct buffer *line)
 }
 
 /* Its frames are the rows from there to `last`. */
-static void add_sample(struct folded *folded, const struct row *row, const struct row *last)
+static void add_sample(struct folded *folded, const struct flat_row *row,
+		       const struct flat_row *last)
 {
 	const struct sample_row *sample = &row->sample;
 

@@ -119,7 +119,7 @@ PER_SYNTAX char *put_source(char *out, enum syntax syntax, const struct frame_ro
 	return row->file ? put_decimal(out, row->line) : PUT_NOTHING(out, syntax);
 }
 
-PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struct row *item)
+PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struct flat_row *item)
 {
 	const struct frame_row *row = &item->frame;
 	struct text dso = texts_get(&printer->texts, row->dso ?: UNKNOWN_NAME);
@@ -156,7 +156,7 @@ PER_SYNTAX void put_row(struct printer *printer, enum syntax syntax, const struc
 }
 
 /* Most names end within the next cache line. A prefetch of a bad address is slow every time. */
-static inline void prefetch_name(const struct row *row)
+static inline void prefetch_name(const struct flat_row *row)
 {
 	const void *const choices[] = { row, row->frame.symbol };
 	const char *name = choices[!row->is_sample & !!row->frame.symbol];
@@ -175,7 +175,7 @@ static void flush(struct printer *printer)
 PER_SYNTAX void print_rows(struct printer *printer, enum syntax syntax, const row_list *rows)
 {
 	for (size_t i = 0; i < rows->count; i++) {
-		const struct row *row = &rows->items[i];
+		const struct flat_row *row = &rows->items[i];
 
 		/* The rows are still in the other CPU's cache. */
 		__builtin_prefetch(

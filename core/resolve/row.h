@@ -18,7 +18,7 @@ struct frame_row {
 };
 
 /* One cache line. Its strings live as long as the recording. */
-struct row {
+struct flat_row {
 	union {
 		struct sample_row sample;
 		struct frame_row frame;
@@ -30,4 +30,4 @@ struct row {
 	bool is_inlined; /* these come before their frame, innermost first */
 };
 
-typedef VECTOR(struct row) row_list;
+typedef VECTOR(struct flat_row) row_list;

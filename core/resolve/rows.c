@@ -6,21 +6,21 @@
 
 #define WRITE_AHEAD 16 /* rows */
 
-static struct row row_of(const struct symrig_frame *frame)
+static struct flat_row row_of(const struct symrig_frame *frame)
 {
-	return (struct row){ .frame = { frame->ip, frame->offset, frame->addr, frame->symbol,
-					frame->dso, frame->file, frame->index, frame->line },
-			     .status = (uint8_t)frame->status,
-			     .role = (uint8_t)frame->role,
-			     .has_addr = frame->has_addr,
-			     .is_inlined = frame->inline_level };
+	return (struct flat_row){ .frame = { frame->ip, frame->offset, frame->addr, frame->symbol,
+					     frame->dso, frame->file, frame->index, frame->line },
+				  .status = (uint8_t)frame->status,
+				  .role = (uint8_t)frame->role,
+				  .has_addr = frame->has_addr,
+				  .is_inlined = frame->inline_level };
 }
 
 static void look_up_alone(struct row_queue *queue, const struct queued_frame *queued,
 			  row_list *rows)
 {
 	const struct sample_row *own = &rows->items[queued->sample.row].sample;
-	struct row *row = &rows->items[queued->row];
+	struct flat_row *row = &rows->items[queued->row];
 	struct record sample = { RECORD_SAMPLE, queued->sample.mode, own->time, own->pid,
 				 .tid = own->tid };
 	struct sample_frame frame = { row->frame.ip, queued->mode, row->role, row->frame.index,
@@ -31,7 +31,7 @@ static void look_up_alone(struct row_queue *queue, const struct queued_frame *qu
 
 /* False if the table alone does not decide, and the frame needs all the resolver's rules. */
 static inline bool name_plainly(struct store *store, const struct queued_frame *queued,
-				struct row *row)
+				struct flat_row *row)
 {
 	const struct binding *binding = queued->binding;
 	const struct symbol *symbol = queued->symbol;
@@ -94,7 +94,7 @@ static inline void enqueue(struct row_queue *queue, const struct address_window 
 			   const struct sample_frame *frame, row_list *rows)
 {
 	struct queued_frame *queued = &queue->items[queue->count++];
-	struct row *row = &rows->items[rows->count];
+	struct flat_row *row = &rows->items[rows->count];
 
 	row->status = SYMRIG_NO_SYMBOL;
 	row->frame.dso = window->dso;
@@ -117,13 +117,13 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 {
 	bool is_user = frame->mode == CPU_MODE_USER;
 	uint64_t address = frame->ip - frame->is_return_address, placed;
-	struct row *row = &rows->items[rows->count];
+	struct flat_row *row = &rows->items[rows->count];
 	const struct address_window *window =
 		is_user ? windows_find(&queue->windows, record->pid, address) : NULL;
 
-	*row = (struct row){ .frame = { .ip = frame->ip, .index = frame->index },
-			     .status = SYMRIG_NO_MAP,
-			     .role = (uint8_t)frame->role };
+	*row = (struct flat_row){ .frame = { .ip = frame->ip, .index = frame->index },
+				  .status = SYMRIG_NO_MAP,
+				  .role = (uint8_t)frame->role };
 	if (window) {
 		row->has_addr = true;
 		enqueue(queue, window, frame, rows);
@@ -179,7 +179,7 @@ void row_queue_add(struct row_queue *queue, const struct record *record, uint64_
 	if (!store_allocated(&resolver->store, vector_reserve(rows, 1 + sample->list_size)))
 		return;
 	queue->sample = (struct queued_sample){ (uint32_t)rows->count, record->mode };
-	rows->items[rows->count++] = (struct row){
+	rows->items[rows->count++] = (struct flat_row){
 		.sample = { number, record->time, sample->period, record->pid, record->tid,
 			    timeline_comm(timeline, record->pid, record->tid),
 			    sample->event->name },

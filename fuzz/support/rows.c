@@ -5,7 +5,7 @@ static bool is_same(const char *a, const char *b)
 	return a && b ? text_is(a, b) : a == b;
 }
 
-static bool agrees(const struct row *row, const struct symrig_frame *frame)
+static bool agrees(const struct flat_row *row, const struct symrig_frame *frame)
 {
 	const struct frame_row *own = &row->frame;
 
@@ -17,7 +17,7 @@ static bool agrees(const struct row *row, const struct symrig_frame *frame)
 	       own->line == frame->line && row->is_inlined == !!frame->inline_level;
 }
 
-static bool next_agrees(struct symrig_recording *recording, const struct row *row)
+static bool next_agrees(struct symrig_recording *recording, const struct flat_row *row)
 {
 	const struct symrig_sample *sample = NULL;
 	const struct symrig_frame *frame = NULL;
