@@ -60,7 +60,7 @@ static inline const struct address_window *windows_find(const struct windows *wi
 	uint64_t owner = windows_owner(windows, pid);
 	const struct address_window *window = windows_place(windows, owner, address);
 
-	return (window->owner == owner) & (address - window->start < window->size) ? window : NULL;
+	return window->owner == owner && address - window->start < window->size ? window : NULL;
 }
 
 /* Keeps one for an address that lies in a bound file, if it can. */

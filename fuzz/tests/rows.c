@@ -59,8 +59,8 @@ START_TEST(after_a_process_changes)
 		"mmap b at=0x7f0000000000\nsample g",
 		"exec p\nSAMPLE 0x7f0000001110 pid=100 expect=any",
 		"exit\nfork 100 pid=7\nSAMPLE 0x7f0000001110 pid=100 expect=any",
-		"exit\nSAMPLE 0x7f0000001110 pid=100 expect=any\n"
-		"SAMPLE 0x7f0000001110 pid=100 time=9000000000 expect=any",
+		("exit\nSAMPLE 0x7f0000001110 pid=100 expect=any\n"
+		 "SAMPLE 0x7f0000001110 pid=100 time=9000000000 expect=any"),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {

@@ -65,7 +65,9 @@ static int become(size_t size, const int streams[static REQUEST_STREAMS])
 		char *value = strchr(word, '=');
 
 		*value = '\0';
-		setenv(word, value + 1, getenv(word) && !*getenv(word));
+		const char *own = getenv(word);
+
+		setenv(word, value + 1, own && !*own);
 		*value = '=';
 	}
 	for (word++; word < text + size; word += strlen(word) + 1)
