@@ -13,7 +13,7 @@ cat >filter.c <<'END'
 #include <unistd.h>
 static volatile int sink = INT_MAX;
 static void spoil(char *name) { if (*name) *name = 'X'; }
-static void overflow(void) { sink++; }
+static void overflow(void) { sink++; sink--; }
 static void read_past(void) { sink = ((volatile char *)malloc(4))[4]; }
 static void look(char *line)
 {
@@ -66,7 +66,7 @@ for _ in first second; do
 	REPORTS=1 exits 1 "$SYMRIG" hunt --subject "cmd:$PWD/watched \"\$@\"" -j 1 -o reported --merge shard
 done
 said=$(cat reported/*.scn | tr -d '\n#')
-[[ $said = *"reports undefined behaviour at filter.c:8"* ]] || fail "$said"
+[[ $said = *"reports undefined behaviour at filter.c in overflow"* ]] || fail "$said"
 [[ $said = *"reports heap-buffer-overflow in read_past, look"* ]] || fail "$said"
 same "$(find reported -name '*.scn' | wc -l)" 2
 

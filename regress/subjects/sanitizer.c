@@ -15,22 +15,17 @@ static char *take_line(const char **text)
 	return line;
 }
 
-/* UBSan's words hold the values at fault, so the place stands for them. */
-static bool print_kind(char *line, struct buffer *out)
+static bool print_kind(const char *line, struct buffer *out)
 {
-	char *undefined = strstr(line, ": runtime error: ");
 	const char *error = strstr(line, "==ERROR: ") ?: strstr(line, "==WARNING: ");
 	const char *kind = error ? strstr(error, "Sanitizer: ") : NULL;
 
-	if (undefined) {
-		*undefined = '\0';
-		buffer_printf(out, REPORT_PREFIX "undefined behaviour at %s", base_name(line));
-	} else if (kind) {
-		kind += strlen("Sanitizer: ");
-		kind += starts_with(kind, "attempting ") ? strlen("attempting ") : 0;
-		buffer_printf(out, REPORT_PREFIX "%.*s", (int)strcspn(kind, " :"), kind);
-	}
-	return undefined || kind;
+	if (!kind)
+		return false;
+	kind += strlen("Sanitizer: ");
+	kind += starts_with(kind, "attempting ") ? strlen("attempting ") : 0;
+	buffer_printf(out, REPORT_PREFIX "%.*s", (int)strcspn(kind, " :"), kind);
+	return true;
 }
 
 /* In "#0 0x55 in name file:1". NULL for a frame with no name, and for the sanitizer's own. */
@@ -45,11 +40,11 @@ static const char *function_of(const char *frame)
 }
 
 /* The first stack is that of the fault. Others say where the memory came from. */
-static void print_top_frames(const char *text, struct buffer *out)
+static void print_top_frames(const char *text, size_t most, struct buffer *out)
 {
 	bool has_begun = false;
 
-	for (size_t count = 0; *text && count < TOP_FRAMES;) {
+	for (size_t count = 0; *text && count < most;) {
 		AUTO_FREE char *line = take_line(&text);
 		bool is_frame = line[strspn(line, " ")] == '#';
 		const char *name = is_frame ? function_of(line) : NULL;
@@ -63,13 +58,32 @@ static void print_top_frames(const char *text, struct buffer *out)
 	}
 }
 
+/*
+ * UBSan's words hold the values at fault, so the place stands for them. One bad pointer gets a
+ * report at each use, so that place is the whole function if it is known.
+ */
+static void print_undefined(const char *place, const char *stack, struct buffer *out)
+{
+	SCOPED(buffer_deinit) struct buffer function = { 0 };
+
+	print_top_frames(stack, 1, &function);
+	buffer_printf(out, REPORT_PREFIX "undefined behaviour at %.*s%s",
+		      (int)strcspn(place, function.size ? ":" : ""), place, buffer_text(&function));
+}
+
 bool sanitizer_next_report(const char **errors, struct buffer *out)
 {
 	while (**errors) {
 		AUTO_FREE char *line = take_line(errors);
+		char *undefined = strstr(line, ": runtime error: ");
 
+		if (undefined) {
+			*undefined = '\0';
+			print_undefined(base_name(line), *errors, out);
+			return true;
+		}
 		if (print_kind(line, out)) {
-			print_top_frames(*errors, out);
+			print_top_frames(*errors, TOP_FRAMES, out);
 			return true;
 		}
 	}
