@@ -4,7 +4,7 @@
 
 #include "base/tools/alloc.h"
 #include "fixtures/model/world/body.h"
-#include "fixtures/model/world/world.h"
+#include "fixtures/model/world/machines.h"
 #include "fuzz/hunt/signature.h"
 
 uint64_t fact_of(const char *kind, const char *what)
@@ -324,7 +324,7 @@ static bool is_module_first(const struct world *world, const struct location *lo
 		if ((*file)->owner == location->image)
 			return false;
 	vector_each(sample, &world->samples)
-		if (sample->frames->mode == MODE_KERNEL)
+		if (sample->frames->mode == MODE_KERNEL && !sample->frames->generated)
 			return sample->frames->module;
 	return true;
 }
@@ -356,6 +356,10 @@ static void add_frame(struct signature *signature, const struct world *world,
 		add_condition(signature, "module", "comes first");
 	if (location->module && world->snapshots.count && has_vmlinux(world))
 		add_trait(signature, "vmlinux", "beside kallsyms");
+	vector_each(guest, &world->guests)
+		if (!location->guest &&
+		    range_map_at(&(*guest)->apart.kernel.modules_at, location->address))
+			add_general_trait(signature, "guest", "has a module there");
 	/* Only on x86-64 does the first bit of an address always tell. */
 	if (frame_is_branch_end(location->id) && location->mode == MODE_KERNEL && is_foreign)
 		add_trait(signature, "branch", "in the kernel of another machine");
