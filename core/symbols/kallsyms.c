@@ -113,7 +113,7 @@ static struct symrig_error *parse_line(struct parser *parser, struct line line)
 	return symbol_builder_add(&parser->builder, symbol);
 }
 
-/* The module whose init function shares a page with another's code, or NULL. */
+/* The module whose init function shares a page with another's code: the first by name, or NULL. */
 static const char *freed_init_in(const struct symbol *page, const struct symbol *after)
 {
 	const char *module = NULL;
@@ -121,7 +121,8 @@ static const char *freed_init_in(const struct symbol *page, const struct symbol 
 
 	for (const struct symbol *symbol = page; symbol < after; symbol++) {
 		is_shared |= symbol->module != page->module;
-		if (symbol->module && text_is(symbol->name, "init_module"))
+		if (symbol->module && text_is(symbol->name, "init_module") &&
+		    (!module || strcmp(symbol->module, module) < 0))
 			module = symbol->module;
 	}
 	return is_shared ? module : NULL;
