@@ -195,21 +195,19 @@ bool signature_underlies(const struct signature *cause, const struct trigger *tr
 	       (needs > 1 && (general_needs || is_on_same_side(cause, other)));
 }
 
+static bool is_common(uint64_t trait)
+{
+	return trait == fact_of("stack", "") || trait == fact_of("strip", "") ||
+	       trait == fact_of("inline", "") || trait == fact_of("branch", "") ||
+	       trait == fact_of("outside", ".text") || trait == fact_of("another", "version");
+}
+
 bool signature_is_commonplace(const struct signature *signature)
 {
-	static const char *const common[][2] = { { "stack", "" },	 { "strip", "" },
-						 { "inline", "" },	 { "branch", "" },
-						 { "outside", ".text" }, { "another", "version" } };
-	size_t count = 0;
-
 	vector_each(trait, &signature->traits)
-		count += may_be_means(signature, *trait);
-	for (size_t i = 0; i < ARRAY_SIZE(common); i++) {
-		uint64_t trait = fact_of(common[i][0], common[i][1]);
-
-		count += has_fact(&signature->traits, trait) && !may_be_means(signature, trait);
-	}
-	return count == signature->traits.count;
+		if (!is_common(*trait) && !may_be_means(signature, *trait))
+			return false;
+	return true;
 }
 
 bool signature_may_underlie(const struct signature *failure, const struct signature *other)

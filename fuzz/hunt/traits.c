@@ -55,7 +55,7 @@ static void add_setting(struct signature *signature, enum keyword keyword,
 	const char *name = setting->rule->name;
 	const char *value = setting->rule->type == VALUE_CHOICE ? setting->text : "";
 
-	/* Any one of these three gives a function its DWARF. */
+	/* Any one of the last three gives a function its DWARF. */
 	if (setting->rule->is_incidental || setting->rule->is_claim || id == OPTION_CRT ||
 	    id == OPTION_EXPECT || id == OPTION_LOADED_SIZE || id == OPTION_DWARF ||
 	    id == OPTION_FILE || id == OPTION_LINE)
