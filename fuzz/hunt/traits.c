@@ -344,6 +344,8 @@ static void add_frame(struct signature *signature, const struct world *world,
 
 	if (location->image)
 		add_place(signature, world, location);
+	if (location->is_left_by_exec)
+		add_general_trait(signature, "address", "left by an exec");
 	if (finding->actual_symbol && finding->fault == FAULT_OTHER_NAME)
 		add_intruder(signature, world, finding->actual_symbol);
 	if (location->mode == MODE_KERNEL &&

@@ -137,6 +137,10 @@ START_TEST(a_cause_underlies_what_needs_all_of_it)
 		  LOST("program p ibt; func f; exec p; record; sample f") },
 		{ "no trait underlies nothing", false, LOST(PROGRAM),
 		  LOST("program p ibt; func f; exec p; record; sample f") },
+		{ "the map of a program from before an exec", true,
+		  WRONG("program a; func f; program b; exec a at=0x7f0000000000; record; "
+			"exec b at=0x7f0000800000; sample f"),
+		  WRONG("program a fixed; func f; program b; record; exec a; exec b; sample f") },
 		{ "generated code inside a map of kcore", true, WRONG(BPF),
 		  LOST(BPF " in=recording") },
 		{ "any other machine's relocations", true, LOST("machine arm64; " FOREIGN),
