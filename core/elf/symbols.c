@@ -178,7 +178,7 @@ static struct symrig_error *add_table(struct loader *loader, const struct elf_fi
 	struct cursor strings = symtab.strings;
 
 	TRY_ALLOC(keep_strings(loader, &strings) &&
-		  vector_reserve(&loader->symbols.symbols, symtab.count));
+		  symbol_builder_reserve(&loader->symbols, symtab.count));
 	for (size_t i = 1; elf_symtab_get(&symtab, i, &entry); i++)
 		TRY(add_symbol(loader, &entry, elf_string(strings, entry.name), shift));
 	return NULL;

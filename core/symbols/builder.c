@@ -1,5 +1,6 @@
 #include "core/symbols/builder.h"
 
+#include "base/pages.h"
 #include "core/symbols/demangle.h"
 
 #define MAX_SYMBOLS (1u << 26)
@@ -8,6 +9,15 @@ void symbol_builder_deinit(struct symbol_builder *builder)
 {
 	vector_deinit(&builder->symbols);
 	arena_deinit(&builder->strings);
+}
+
+bool symbol_builder_reserve(struct symbol_builder *builder, size_t count)
+{
+	count = MIN(count, MAX_SYMBOLS);
+	if (!builder->symbols.items &&
+	    (builder->symbols.items = pages_alloc(count * sizeof(struct symbol))))
+		builder->symbols.capacity = count;
+	return vector_reserve(&builder->symbols, count);
 }
 
 struct symrig_error *symbol_builder_add(struct symbol_builder *builder, struct symbol symbol)
@@ -22,8 +32,8 @@ struct symrig_error *symbol_builder_add(struct symbol_builder *builder, struct s
 
 bool is_assembler_label(const char *name)
 {
-	/* arm64 links parts of its kernel with a prefix on every symbol. */
-	static const char *const prefixes[] = { "__kvm_nvhe_", "__efistub_", "__pi_" };
+	/* arm64 links parts of its kernel with "__" and a prefix on every symbol. */
+	static const char *const prefixes[] = { "kvm_nvhe_", "efistub_", "pi_" };
 
 	if (name[0] == 'L') {
 		char mark = name[1 + strspn(name + 1, "0123456789")];
@@ -31,9 +41,10 @@ bool is_assembler_label(const char *name)
 		return mark == '\1' || mark == '\2';
 	}
 	for (size_t i = 0; name[0] == '_' && name[1] == '_' && i < ARRAY_SIZE(prefixes); i++) {
-		if (!starts_with(name, prefixes[i]))
+		if (name[2] != prefixes[i][0] || name[3] != prefixes[i][1] ||
+		    !starts_with(name + 2, prefixes[i]))
 			continue;
-		name += strlen(prefixes[i]);
+		name += 2 + strlen(prefixes[i]);
 		return name[0] == '$' || starts_with(name, ".L");
 	}
 	return (name[0] == '.' || name[0] == '$') && name[1] == 'L';

@@ -17,6 +17,8 @@ struct symbol_builder {
 };
 
 void symbol_builder_deinit(struct symbol_builder *builder);
+/* Makes room, which costs nothing until it is used. False if memory ran out. */
+MUST_USE bool symbol_builder_reserve(struct symbol_builder *builder, size_t count);
 /* The `end` of a sizeless symbol is the furthest that it may reach. `order` is filled in. */
 MUST_USE struct symrig_error *symbol_builder_add(struct symbol_builder *builder,
 						 struct symbol symbol);
@@ -43,7 +45,8 @@ bool is_assembler_label(const char *name);
 /* The kernel's linker script puts these just past its code, so they name none of it. */
 static inline bool is_end_of_text(const char *name)
 {
-	return name[0] == '_' && (text_is(name, "_etext") || text_is(name, "_einittext"));
+	return name[0] == '_' && name[1] == 'e' &&
+	       (text_is(name, "_etext") || text_is(name, "_einittext"));
 }
 
 /* What the kernel is relocated and bounded by. They count even as absolute symbols. */

@@ -1,13 +1,5 @@
 #include "core/symbols/demangle.h"
 
-bool looks_mangled(const char *name)
-{
-	/* ppc64 puts a dot before the name of a function's code. */
-	name += name[0] == '.';
-	return starts_with(name, "_Z") ||
-	       (starts_with(name, "_R") && name[2] && strchr("CMXYNI", name[2]));
-}
-
 #ifdef HAVE_LIBIBERTY
 
 #include <ctype.h>

@@ -9,4 +9,10 @@
  */
 bool demangle(const char *name, struct buffer *out);
 /* Whether `name` has the prefix of a mangled name. */
-bool looks_mangled(const char *name);
+static inline bool looks_mangled(const char *name)
+{
+	/* ppc64 puts a dot before the name of a function's code. */
+	name += name[0] == '.';
+	return name[0] == '_' &&
+	       (name[1] == 'Z' || (name[1] == 'R' && name[2] && strchr("CMXYNI", name[2])));
+}

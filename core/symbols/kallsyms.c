@@ -6,6 +6,7 @@
 
 #define PAGE 4096
 #define LONGEST_QUOTE 100
+#define SHORT_LINE 24
 /* A longer way to the next symbol is a gap, not a function. */
 #define LARGEST_FUNCTION (1 << 20)
 
@@ -217,7 +218,7 @@ struct symrig_error *kallsyms_parse(const void *data, size_t size, struct kallsy
 	SCOPED(parser_deinit) struct parser parser = { .kallsyms = kallsyms };
 	SCOPED(lines_deinit) struct lines lines = { 0 };
 
-	TRY_ALLOC(kallsyms);
+	TRY_ALLOC(kallsyms && symbol_builder_reserve(&parser.builder, size / SHORT_LINE));
 	TRY(lines_init(&lines, data, size));
 	for (struct line line; lines_next(&lines, &line);) {
 		struct symrig_error *error = parse_line(&parser, line);

@@ -5,11 +5,10 @@
 #define ZONE_GAP ((uint64_t)1 << 20)
 #define PIECES_PER_BUCKET 3
 #define BUCKET_ROOM 8
-#define NO_OWNER UINT32_MAX
 
 struct piece {
 	uint64_t start;
-	const struct symbol *owner;
+	uint32_t owner;
 };
 
 struct zone {
@@ -36,7 +35,12 @@ void pieces_deinit(struct pieces *pieces)
 	free(TAKE(pieces->buckets));
 }
 
-bool pieces_cut(struct pieces *pieces, uint64_t start, const struct symbol *owner)
+bool pieces_reserve(struct pieces *pieces, size_t cuts)
+{
+	return vector_reserve(&pieces->list, cuts);
+}
+
+bool pieces_cut(struct pieces *pieces, uint64_t start, uint32_t owner)
 {
 	if (pieces->list.count) {
 		struct piece *last = vector_last(&pieces->list);
@@ -77,22 +81,21 @@ static struct zone zone_of(const struct pieces *pieces, uint32_t first, uint32_t
 	return zone;
 }
 
-static struct bucket bucket_of(const struct pieces *pieces, uint64_t start, uint32_t first,
-			       uint32_t count)
+static void fill_bucket(struct bucket *bucket, const struct pieces *pieces, uint64_t start,
+			uint32_t first, uint32_t count)
 {
 	const struct piece *list = pieces->list.items + first;
-	struct bucket bucket = { 0 };
 
-	if (count > BUCKET_ROOM)
-		return (struct bucket){ count, .first_piece = first };
-	memset(bucket.starts, 0xff, sizeof(bucket.starts));
-	for (uint32_t i = 0; i < count; i++) {
-		bucket.owners[i] =
-			list[i].owner ? (uint32_t)(list[i].owner - pieces->symbols) : NO_OWNER;
-		if (i)
-			bucket.starts[i - 1] = (uint32_t)(list[i].start - start);
+	bucket->crowd = count > BUCKET_ROOM ? count : 0;
+	bucket->first_piece = first;
+	if (bucket->crowd)
+		return;
+	memset(bucket->starts, 0xff, sizeof(bucket->starts));
+	bucket->owners[0] = list->owner;
+	for (uint32_t i = 1; i < count; i++) {
+		bucket->owners[i] = list[i].owner;
+		bucket->starts[i - 1] = (uint32_t)(list[i].start - start);
 	}
-	return bucket;
 }
 
 static void fill_buckets(struct pieces *pieces, const struct zone *zone)
@@ -106,17 +109,16 @@ static void fill_buckets(struct pieces *pieces, const struct zone *zone)
 		while (last < zone->last_piece &&
 		       (list[last + 1].start - zone->start) >> zone->shift == i)
 			last++;
-		pieces->buckets[zone->first_bucket + i] = bucket_of(
-			pieces, zone->start + (i << zone->shift), first, last - first + 1);
+		fill_bucket(&pieces->buckets[zone->first_bucket + i], pieces,
+			    zone->start + (i << zone->shift), first, last - first + 1);
 	}
 }
 
-bool pieces_index(struct pieces *pieces, const struct symbol *symbols)
+bool pieces_index(struct pieces *pieces)
 {
 	const struct piece *list = pieces->list.items;
 	uint32_t count = 0;
 
-	pieces->symbols = symbols;
 	for (uint32_t first = 0, last = 0; last < pieces->list.count; last++) {
 		if (last + 1 < pieces->list.count &&
 		    list[last + 1].start - list[last].start < ZONE_GAP)
@@ -153,14 +155,13 @@ struct symbol_probe pieces_probe(const struct pieces *pieces, uint64_t address)
 						    UINT32_MAX - 1) };
 }
 
-const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address,
-				 struct symbol_probe probe)
+uint32_t pieces_find(const struct pieces *pieces, uint64_t address, struct symbol_probe probe)
 {
 	const struct bucket *bucket = probe.bucket;
 	size_t passed = 0;
 
 	if (!bucket)
-		return NULL;
+		return NO_OWNER;
 	if (bucket->crowd) {
 		const struct piece *piece = &pieces->list.items[bucket->first_piece];
 
@@ -172,5 +173,5 @@ const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address,
 #pragma GCC unroll 8
 	for (size_t i = 0; i < BUCKET_ROOM - 1; i++)
 		passed += bucket->starts[i] <= probe.offset;
-	return bucket->owners[passed] == NO_OWNER ? NULL : &pieces->symbols[bucket->owners[passed]];
+	return bucket->owners[passed];
 }

@@ -10,19 +10,20 @@
 #include "base/vector.h"
 #include "core/symbols/table.h"
 
+#define NO_OWNER UINT32_MAX
+
 /* A zeroed one is empty. The functions that return bool give false if memory ran out. */
 struct pieces {
 	VECTOR(struct piece) list;
 	VECTOR(struct zone) zones;
 	struct bucket *buckets;
-	const struct symbol *symbols;
 };
 
 void pieces_deinit(struct pieces *pieces);
-/* From `start` on, addresses are `owner`'s, which may be NULL. Starts must not decrease. */
-MUST_USE bool pieces_cut(struct pieces *pieces, uint64_t start, const struct symbol *owner);
-/* Call once, after the last cut. `symbols` is the array that holds the owners. */
-MUST_USE bool pieces_index(struct pieces *pieces, const struct symbol *symbols);
+MUST_USE bool pieces_reserve(struct pieces *pieces, size_t cuts);
+/* From `start` on, addresses belong to the symbol of that index. Starts must not decrease. */
+MUST_USE bool pieces_cut(struct pieces *pieces, uint64_t start, uint32_t owner);
+/* Call once, after the last cut. */
+MUST_USE bool pieces_index(struct pieces *pieces);
 struct symbol_probe pieces_probe(const struct pieces *pieces, uint64_t address);
-const struct symbol *pieces_find(const struct pieces *pieces, uint64_t address,
-				 struct symbol_probe probe);
+uint32_t pieces_find(const struct pieces *pieces, uint64_t address, struct symbol_probe probe);

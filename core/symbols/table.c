@@ -1,6 +1,5 @@
 #include "core/symbols/table.h"
 
-#include "base/pages.h"
 #include "core/symbols/builder.h"
 #include "core/symbols/pieces.h"
 
@@ -55,8 +54,7 @@ static void sweep_pop(struct sweep *sweep)
 /* From `address` on, the winner owns the addresses. False if memory ran out. */
 static bool sweep_cut(struct sweep *sweep, uint64_t address)
 {
-	return pieces_cut(&sweep->table->pieces, address,
-			  sweep->count ? &sweep->symbols[sweep->heap[0]] : NULL);
+	return pieces_cut(&sweep->table->pieces, address, sweep->count ? sweep->heap[0] : NO_OWNER);
 }
 
 static bool sweep_to(struct sweep *sweep, uint64_t address)
@@ -78,7 +76,7 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 	AUTO_FREE uint32_t *heap = calloc(all.count + 1, sizeof(*heap));
 	struct sweep sweep = { .table = table, .symbols = all.items, .heap = heap };
 
-	TRY_ALLOC(heap);
+	TRY_ALLOC(heap && pieces_reserve(&table->pieces, 2 * all.count));
 	for (uint32_t i = 0; i < all.count; i++) {
 		if (all.items[i].start == all.items[i].end)
 			continue;
@@ -86,21 +84,8 @@ static struct symrig_error *cut_into_pieces(struct symbol_table *table)
 		sweep_push(&sweep, i);
 		TRY_ALLOC(sweep_cut(&sweep, all.items[i].start));
 	}
-	TRY_ALLOC(sweep_to(&sweep, UINT64_MAX) && pieces_index(&table->pieces, all.items));
+	TRY_ALLOC(sweep_to(&sweep, UINT64_MAX) && pieces_index(&table->pieces));
 	return NULL;
-}
-
-static void move_to_huge_pages(struct symbol_builder *contents)
-{
-	size_t size = contents->symbols.count * sizeof(struct symbol);
-	struct symbol *moved = size < HUGE_PAGE ? NULL : pages_alloc(size);
-
-	if (!moved)
-		return;
-	memcpy(moved, contents->symbols.items, size);
-	free(contents->symbols.items);
-	contents->symbols.items = moved;
-	contents->symbols.capacity = contents->symbols.count;
 }
 
 struct symrig_error *symbol_table_create(struct symbol_builder *builder, enum overlap_rule rule,
@@ -113,7 +98,6 @@ struct symrig_error *symbol_table_create(struct symbol_builder *builder, enum ov
 	table->rule = rule;
 	table->contents = *builder;
 	*builder = (struct symbol_builder){ 0 };
-	move_to_huge_pages(&table->contents);
 	TRY(cut_into_pieces(table));
 	*out = TAKE(table);
 	return NULL;
@@ -130,7 +114,7 @@ void symbol_table_destroy(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	return pieces_find(&table->pieces, address, pieces_probe(&table->pieces, address));
+	return symbol_table_find_probed(table, address, symbol_table_probe(table, address));
 }
 
 struct symbol_probe symbol_table_probe(const struct symbol_table *table, uint64_t address)
@@ -141,7 +125,16 @@ struct symbol_probe symbol_table_probe(const struct symbol_table *table, uint64_
 const struct symbol *symbol_table_find_probed(const struct symbol_table *table, uint64_t address,
 					      struct symbol_probe probe)
 {
-	return pieces_find(&table->pieces, address, probe);
+	uint32_t owner = pieces_find(&table->pieces, address, probe);
+
+	return owner == NO_OWNER ? NULL : &table->contents.symbols.items[owner];
+}
+
+/* Two letters rule out nearly all of a kernel's names, without a call. */
+static inline bool is_named(const struct symbol *symbol, const char *name)
+{
+	return symbol->name[0] == name[0] &&
+	       (!name[0] || (symbol->name[1] == name[1] && text_is(symbol->name, name)));
 }
 
 const struct symbol *symbol_table_find_name(const struct symbol_table *table, const char *name,
@@ -150,7 +143,7 @@ const struct symbol *symbol_table_find_name(const struct symbol_table *table, co
 	const struct symbol *best = NULL;
 
 	vector_each(symbol, &table->contents.symbols) {
-		if (!text_is(symbol->name, name) || !text_is(symbol->module ?: "", module ?: ""))
+		if (!is_named(symbol, name) || !text_is(symbol->module ?: "", module ?: ""))
 			continue;
 		if (symbol->binding == SYMBOL_GLOBAL)
 			return symbol;

@@ -216,7 +216,11 @@ static bool take_copy(struct module_search *search, const struct kallsyms_copy *
 			     "it has the module at the recorded address");
 	kallsyms_copy_take(&search->binding, copy,
 			   "it has the kernel and the module at their recorded addresses");
-	search->binding.tag = search->name;
+	const struct kallsyms_module *listed =
+		kallsyms_module(copy->source->kallsyms, search->name);
+
+	/* The symbols' own string compares by its address. */
+	search->binding.tag = listed ? listed->name : search->name;
 	return true;
 }
 

@@ -27,11 +27,9 @@ const char *names_readable(struct store *store, const char *raw)
 	return name;
 }
 
-const char *names_of_symbol(struct store *store, const struct symbol_table *table,
-			    const struct symbol *symbol)
+const char *names_of_mangled(struct store *store, const struct symbol_table *table,
+			     const struct symbol *symbol)
 {
-	if (!symbol->is_mangled || !store->demangles)
-		return symbol->name;
 	struct symbol_run all = symbol_table_all(table);
 	const char **names = table_get(&store->names, (uintptr_t)table);
 

@@ -26,7 +26,7 @@ bool address_of_start(const struct elf_info *info, const struct mapping *mapping
 	if (!code || !mapping->executable || mapping->is_huge_page_text)
 		return false;
 	for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
-		*address = code->address / page * page;
+		*address = code->address & -page;
 		if (align_up(code->address + code->memory_size, page) - *address ==
 		    mapping->end - mapping->start)
 			return true;
@@ -37,14 +37,14 @@ bool address_of_start(const struct elf_info *info, const struct mapping *mapping
 static enum layout_fit fit_segment(const struct elf_segment *segment, const struct mapping *mapping,
 				   uint64_t page, bool is_first)
 {
-	uint64_t start = segment->offset / page * page;
+	uint64_t start = segment->offset & -page;
 	uint64_t own = align_up(segment->offset + segment->file_size, page) - start;
 	uint64_t size = mapping->end - mapping->start;
 
 	/* A loader's first mapping may span all segments. */
 	if (start == mapping->offset && (size == own || (is_first && size > own)))
 		return FIT_EXACT;
-	if (page > SMALLEST_PAGE && (mapping->start | mapping->offset | size) % page)
+	if (page > SMALLEST_PAGE && (mapping->start | mapping->offset | size) & (page - 1))
 		return FIT_NONE;
 	bool is_inside = mapping->offset - start < own && size <= own - (mapping->offset - start);
 	bool is_around = start - mapping->offset < size && own <= size - (start - mapping->offset);
