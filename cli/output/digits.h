@@ -11,39 +11,48 @@
 #define MAX_DIGITS 24
 #define ALL_ZEROS 0x3030303030303030
 
-/* One decimal digit in each byte, the first lowest. Each step halves all groups at once. */
-static inline uint64_t eight_decimal_digits(uint32_t value)
-{
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f; /* x / 100 below 10,000 */
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f; /* x / 10 below 100 */
+/* "0000", "0001" and so on, with nothing in between. */
+extern const char four_digits[];
 
-	return tens | (twos - tens * 10) << 8;
+/* The first digit is in the lowest byte. */
+static inline uint64_t eight_digits(uint32_t value)
+{
+	uint32_t high, low;
+
+	memcpy(&high, four_digits + value / 10000 * sizeof(high), sizeof(high));
+	memcpy(&low, four_digits + value % 10000 * sizeof(low), sizeof(low));
+	return le32toh(high) | (uint64_t)le32toh(low) << 32;
 }
 
 static inline char *put_digits(char *out, uint64_t digits, int count)
 {
-	digits = htole64(digits + ALL_ZEROS);
+	digits = htole64(digits);
 	return (char *)memcpy(out, &digits, sizeof(digits)) + count;
 }
 
-static inline char *put_decimal(char *out, uint64_t value)
+/* `value` has at most eight digits. */
+static inline char *put_first_digits(char *out, uint64_t value)
 {
-	uint32_t groups[2];
-	int count = 0;
+	uint64_t digits = eight_digits((uint32_t)value);
+	int zeros = __builtin_ctzll((digits ^ ALL_ZEROS) | UINT64_C(1) << 56) / 8;
+
+	return put_digits(out, digits >> 8 * zeros, 8 - zeros);
+}
+
+static inline __attribute__((always_inline)) char *put_decimal(char *out, uint64_t value)
+{
+	const uint64_t group = 100000000;
 
 	if (value < 10)
-		return put_digits(out, value, 1);
-	for (; value >= 100000000; value /= 100000000)
-		groups[count++] = (uint32_t)(value % 100000000);
-	uint64_t first = eight_decimal_digits((uint32_t)value);
-	int zeros = __builtin_ctzll(first) / 8;
-
-	out = put_digits(out, first >> 8 * zeros, 8 - zeros);
-	while (count)
-		out = put_digits(out, eight_decimal_digits(groups[--count]), 8);
-	return out;
+		return put_digits(out, '0' + value, 1);
+	if (value < group)
+		return put_first_digits(out, value);
+	if (value < group * group)
+		out = put_first_digits(out, value / group);
+	else
+		out = put_digits(put_first_digits(out, value / group / group),
+				 eight_digits((uint32_t)(value / group % group)), 8);
+	return put_digits(out, eight_digits((uint32_t)(value % group)), 8);
 }
 
 static inline char *put_signed(char *out, int32_t value)
@@ -55,23 +64,17 @@ static inline char *put_signed(char *out, int32_t value)
 typedef uint64_t word_pair __attribute__((vector_size(16)));
 typedef int8_t byte_block __attribute__((vector_size(16)));
 
-/* Moves the upper half of each group of digits to the place that comes first in memory. */
-static inline word_pair spread(word_pair groups, int bits, uint64_t mask)
-{
-	if (BYTE_ORDER == LITTLE_ENDIAN)
-		return (groups >> bits & mask) | (groups & mask) << 2 * bits;
-	return (groups >> bits & mask) << 2 * bits | (groups & mask);
-}
-
 /* Gives each digit a byte, and turns them all into characters at once. */
 static inline char *put_hex(char *out, uint64_t value)
 {
+	typedef uint8_t eight_bytes __attribute__((vector_size(8)));
+	typedef uint16_t digit_pairs __attribute__((vector_size(16)));
 	int count = 16 - __builtin_clzll(value | 1) / 4;
-
-	value <<= 64 - 4 * count;
-	word_pair groups = spread((word_pair){ value >> 32, (uint32_t)value }, 16, 0xffff);
-	byte_block digits =
-		(byte_block)spread(spread(groups, 8, 0xff000000ff), 4, 0x000f000f000f000f);
+	digit_pairs pairs = __builtin_convertvector((eight_bytes)htobe64(value << (64 - 4 * count)),
+						    digit_pairs);
+	byte_block digits = (byte_block)(BYTE_ORDER == LITTLE_ENDIAN ? pairs >> 4 | pairs << 8
+								     : pairs << 4 | pairs) &
+			    15;
 
 	digits += '0' + ((digits > 9) & ('a' - '9' - 1));
 	return (char *)memcpy(out, &digits, sizeof(digits)) + count;
