@@ -1,8 +1,5 @@
 #include "core/resolve/search/sizeless.h"
 
-#define LONGEST_STARTUP_FUNCTION 64
-#define JUMP_SIZE 5
-
 bool lists_local_functions(const struct symbol_table *symbols)
 {
 	struct symbol_run all = symbol_table_all(symbols);
@@ -15,15 +12,27 @@ bool lists_local_functions(const struct symbol_table *symbols)
 
 bool is_startup_code(const struct symbol *symbol, uint64_t address)
 {
-	/* Each of these ends with its section, or where the next of them starts. */
-	static const char *const bounded[] = { "_init", "_fini", "deregister_tm_clones",
-					       "register_tm_clones", "__do_global_dtors_aux" };
+	static const struct {
+		const char *name;
+		uint64_t size; /* within which no other function lies */
+	} known[] = {
+		/* Each of these ends with its section, or where the next of them starts. */
+		{ "_init", 64 },
+		{ "_fini", 64 },
+		{ "deregister_tm_clones", 64 },
+		{ "register_tm_clones", 64 },
+		{ "__do_global_dtors_aux", 64 },
+		/* Other code follows these, which are at least a jump, or the loader's first calls.
+		 */
+		{ "frame_dummy", 5 },
+		{ "_start", 8 },
+		{ "_dl_start_user", 48 },
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(bounded); i++)
-		if (text_is(symbol->name, bounded[i]))
-			return address - symbol->start < LONGEST_STARTUP_FUNCTION;
-	/* The program's own code follows this one, which is at least a jump. */
-	return text_is(symbol->name, "frame_dummy") && address - symbol->start < JUMP_SIZE;
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (text_is(symbol->name, known[i].name))
+			return address - symbol->start < known[i].size;
+	return false;
 }
 
 enum symrig_status sizeless_status(const struct binding *binding, const struct symbol *symbol,
