@@ -40,15 +40,16 @@ DEFINE_OWNED(struct symrig_recording, symrig_recording_close)
 MUST_USE struct symrig_error *symrig_recording_next_frame(struct symrig_recording *recording,
 							  const struct symrig_frame **frame);
 
-/* A batch passes through the CPU's cache, and should leave most of it alone. */
-#define ROWS_AT_A_TIME 8192
-
 /*
- * The quick way through a whole recording. It fills the empty list with whole samples, until it has
- * ROWS_AT_A_TIME rows or the recording ends. The rows are good even if there is an error.
+ * The quick way through a whole recording: read a batch as with recording_read(), and then turn it
+ * into rows. One thread may read while another names an earlier batch.
  */
-MUST_USE struct symrig_error *symrig_recording_read_rows(struct symrig_recording *recording,
-							 bool with_data, row_list *rows);
+MUST_USE struct symrig_error *symrig_recording_read_batch(struct symrig_recording *recording,
+							  struct record_batch *batch);
+/* Replaces the rows with those of the batch's samples. They are good even if there is an error. */
+MUST_USE struct symrig_error *symrig_recording_name_batch(struct symrig_recording *recording,
+							  const struct record_batch *batch,
+							  bool with_data, row_list *rows);
 
 const struct recording *symrig_recording_reader(const struct symrig_recording *recording);
 /* The current sample's, with its unwound frames. */

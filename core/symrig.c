@@ -17,7 +17,7 @@ struct symrig_recording {
 	struct recording *reader;
 	struct resolver resolver;
 	struct recent_frames recent;
-	struct row_queue queue;
+	struct windows windows;
 	struct stacks stacks;
 	bool unwinds;
 
@@ -155,7 +155,6 @@ struct symrig_error *symrig_recording_open(const struct symrig_options *options,
 	if (known.flags & SYMRIG_BRANCHES)
 		recording_list_branches(opened->reader);
 	TRY_ALLOC(recent_frames_init(&opened->recent, &opened->resolver));
-	opened->queue.recent = &opened->recent;
 	opened->stacks.resolver = &opened->resolver;
 	opened->unwinds = recording_facts(opened->reader)->has_user_stacks &&
 			  !(known.flags & (SYMRIG_NO_CALLCHAINS | SYMRIG_NO_UNWINDING));
@@ -168,7 +167,7 @@ void symrig_recording_close(struct symrig_recording *recording)
 	if (!recording)
 		return;
 	stacks_deinit(&recording->stacks);
-	windows_deinit(&recording->queue.windows);
+	windows_deinit(&recording->windows);
 	recent_frames_deinit(&recording->recent);
 	resolver_deinit(&recording->resolver);
 	recording_close_owned(&recording->reader);
@@ -181,9 +180,54 @@ uint64_t symrig_recording_sample_count(const struct symrig_recording *recording)
 	return recording_facts(recording->reader)->sample_count;
 }
 
-/* `rows` are those that the queue has frames of, if any. */
-static inline struct symrig_error *next_sample(struct symrig_recording *recording, row_list *rows,
-					       const struct record **record)
+/* Takes a record that is no sample. */
+static struct symrig_error *apply(struct symrig_recording *recording, const struct record *record)
+{
+	TRY(resolver_apply(&recording->resolver, record));
+	recent_frames_note(&recording->recent, record);
+	windows_note(&recording->windows, record);
+	return NULL;
+}
+
+static const struct record *with_stack(struct symrig_recording *recording,
+				       const struct record *sample)
+{
+	return recording->unwinds ? stacks_unwind(&recording->stacks, sample) : sample;
+}
+
+struct symrig_error *symrig_recording_read_batch(struct symrig_recording *recording,
+						 struct record_batch *batch)
+{
+	return recording_read(recording->reader, batch);
+}
+
+struct symrig_error *symrig_recording_name_batch(struct symrig_recording *recording,
+						 const struct record_batch *batch, bool with_data,
+						 row_list *rows)
+{
+	struct row_queue queue = { &recording->recent, .windows = &recording->windows };
+	struct symrig_error *error = NULL;
+
+	rows->count = 0;
+	vector_each(record, &batch->records) {
+		if (record->kind == RECORD_SAMPLE) {
+			row_queue_add(&queue, with_stack(recording, record),
+				      recording->samples_seen++, with_data, rows);
+			continue;
+		}
+		row_queue_expect(&queue, record, rows);
+		if ((error = apply(recording, record)))
+			break;
+	}
+	row_queue_finish(&queue, rows);
+	if (!recording->resolver.store.out_of_memory)
+		return error;
+	rows->count = 0;
+	return error ?: error_no_memory();
+}
+
+static struct symrig_error *next_sample(struct symrig_recording *recording,
+					const struct record **record)
 {
 	for (;;) {
 		TRY(recording_next(recording->reader, record));
@@ -191,34 +235,11 @@ static inline struct symrig_error *next_sample(struct symrig_recording *recordin
 			return NULL;
 		if ((*record)->kind == RECORD_SAMPLE)
 			break;
-		row_queue_finish(&recording->queue, rows);
-		TRY(resolver_apply(&recording->resolver, *record));
-		recent_frames_note(&recording->recent, *record);
-		windows_note(&recording->queue.windows, *record);
+		TRY(apply(recording, *record));
 	}
-	if (recording->unwinds) {
-		*record = stacks_unwind(&recording->stacks, *record);
-		TRY_ALLOC(!recording->resolver.store.out_of_memory);
-	}
+	*record = with_stack(recording, *record);
+	TRY_ALLOC(!recording->unwinds || !recording->resolver.store.out_of_memory);
 	return NULL;
-}
-
-struct symrig_error *symrig_recording_read_rows(struct symrig_recording *recording, bool with_data,
-						row_list *rows)
-{
-	struct symrig_error *error = NULL;
-	const struct record *record;
-
-	recording->record = NULL;
-	while (rows->count < ROWS_AT_A_TIME && !(error = next_sample(recording, rows, &record)) &&
-	       record)
-		row_queue_add(&recording->queue, record, recording->samples_seen++, with_data,
-			      rows);
-	row_queue_finish(&recording->queue, rows);
-	if (!recording->resolver.store.out_of_memory)
-		return error;
-	rows->count = 0;
-	return error ?: error_no_memory();
 }
 
 struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
@@ -228,7 +249,7 @@ struct symrig_error *symrig_recording_next(struct symrig_recording *recording,
 
 	*sample = NULL;
 	recording->record = NULL;
-	TRY(next_sample(recording, NULL, &record));
+	TRY(next_sample(recording, &record));
 	if (!record)
 		return NULL;
 	recording->record = record;

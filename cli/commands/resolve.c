@@ -2,9 +2,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/process/parallel.h"
+#include "base/process/pipeline.h"
 #include "base/tools/progress.h"
 #include "cli/commands/recording_options.h"
-#include "cli/output/batches.h"
 #include "cli/output/format.h"
 
 extern const struct command resolve_command;
@@ -20,45 +21,83 @@ static const struct output_format *find_format(const char *name)
 	return NULL;
 }
 
-static struct symrig_error *add_samples(struct symrig_recording *recording, bool with_data,
-					struct batches *batches, struct progress *progress)
-{
-	uint64_t total = symrig_recording_sample_count(recording);
+/* With fewer, a second thread costs more than it saves. */
+#define FEWEST_SHARED_SAMPLES 2000
 
-	for (;;) {
-		TRY(symrig_recording_read_rows(recording, with_data, &batches->filling));
-		/* main() reports an error of the stream. */
-		if (batches->filling.count < ROWS_AT_A_TIME || ferror(stdout))
-			return NULL;
-		progress_show(progress, "resolving: %" PRIu64 " of %" PRIu64 " samples",
-			      batches->filling.items->sample.number, total);
-		batches_pass(batches);
-	}
+struct resolution {
+	struct symrig_recording *recording;
+	const struct output_format *format;
+	void *output;
+	bool with_data;
+	struct progress progress;
+	struct symrig_error *reading_error, *naming_error;
+	struct {
+		_Alignas(2 * CACHE_LINE) struct record_batch records;
+		row_list rows;
+	} batches[MOST_STAGES];
+};
+
+static bool read_batch(void *context, size_t thread)
+{
+	struct resolution *work = context;
+	struct record_batch *records = &work->batches[thread].records;
+
+	work->reading_error = symrig_recording_read_batch(work->recording, records);
+	return records->records.count && !work->reading_error;
+}
+
+static bool name_batch(void *context, size_t thread)
+{
+	struct resolution *work = context;
+	row_list *rows = &work->batches[thread].rows;
+
+	work->naming_error = symrig_recording_name_batch(
+		work->recording, &work->batches[thread].records, work->with_data, rows);
+	if (rows->count)
+		progress_show(&work->progress, "resolving: %" PRIu64 " of %" PRIu64 " samples",
+			      rows->items->sample.number,
+			      symrig_recording_sample_count(work->recording));
+	return !work->naming_error;
+}
+
+/* main() reports an error of the stream. */
+static bool print_batch(void *context, size_t thread)
+{
+	struct resolution *work = context;
+
+	work->format->add(work->output, &work->batches[thread].rows);
+	return !ferror(stdout);
+}
+
+static size_t thread_count(const struct symrig_recording *recording)
+{
+	return symrig_recording_sample_count(recording) < FEWEST_SHARED_SAMPLES
+		       ? 1
+		       : MIN(parallel_processors(), MOST_STAGES);
 }
 
 static enum exit_code resolve(struct symrig_options options, const struct output_format *format,
 			      const struct format_options *format_options)
 {
+	static pipeline_stage *const stages[] = { read_batch, name_batch, print_batch };
 	/* Exiting frees it sooner than closing would. */
-	static struct symrig_recording *recording;
-	struct progress progress;
+	static struct resolution work;
 
-	progress_init(&progress);
+	work.format = format;
+	work.with_data = format_options->data_addresses;
+	progress_init(&work.progress);
 	/* Rows on the terminal are their own sign of progress. */
-	progress.on_terminal &= !format->has_rows || !isatty(STDOUT_FILENO);
-	options.context = &progress;
-	struct symrig_error *error = symrig_recording_open(&options, &recording);
+	work.progress.on_terminal &= !format->has_rows || !isatty(STDOUT_FILENO);
+	options.context = &work.progress;
+	struct symrig_error *error = symrig_recording_open(&options, &work.recording);
 
 	if (error)
 		return command_failed(error);
-	void *output = format->create(format_options);
-	struct batches batches;
-
-	batches_init(&batches, format->add, output);
-	error = add_samples(recording, format_options->data_addresses, &batches, &progress);
-	progress_clear(&progress);
-	batches_deinit(&batches);
-	format->finish(output);
+	work.output = format->create(format_options);
+	pipeline_run(stages, thread_count(work.recording), &work);
+	progress_clear(&work.progress);
+	format->finish(work.output);
+	error = work.naming_error ?: work.reading_error;
 	return error ? command_failed(error) : EXIT_ALL_GOOD;
 }
 

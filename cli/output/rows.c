@@ -177,9 +177,6 @@ PER_SYNTAX void print_rows(struct printer *printer, enum syntax syntax, const ro
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct flat_row *row = &rows->items[i];
 
-		/* The rows are still in the other CPU's cache. */
-		__builtin_prefetch(
-			(const void *)((uintptr_t)row + 3 * PREFETCH_DISTANCE * sizeof(*row)));
 		if (i + PREFETCH_DISTANCE < rows->count)
 			prefetch_name(row + PREFETCH_DISTANCE);
 		if (!row->is_sample) {

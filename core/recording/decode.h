@@ -1,6 +1,7 @@
 /* Turns one stored record into a `struct record`. */
 #pragma once
 
+#include "core/recording/batch.h"
 #include "core/recording/events.h"
 
 struct stored_array {
@@ -19,8 +20,6 @@ struct decoded_record {
 	bool big_endian;
 };
 
-typedef VECTOR(struct sample_frame) frame_list;
-
 /* The two halves of decode_record(). */
 MUST_USE struct symrig_error *decode_sample(const struct events *events,
 					    const struct raw_record *raw,
@@ -28,7 +27,7 @@ MUST_USE struct symrig_error *decode_sample(const struct events *events,
 MUST_USE struct symrig_error *decode_other(const struct events *events,
 					   const struct raw_record *raw,
 					   struct decoded_record *decoded);
-/* Gives a decoded sample its frames, which are stored in `frames`. `deferred` may be NULL. */
+/* Gives a decoded sample its frames, in the room after `frames`. `deferred` may be NULL. */
 MUST_USE struct symrig_error *sample_frames(struct decoded_record *decoded,
 					    const struct stored_array *deferred, bool with_callers,
 					    frame_list *frames);

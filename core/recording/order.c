@@ -305,16 +305,17 @@ static struct symrig_error *open_run(struct order *order, struct run *run)
 	return NULL;
 }
 
-static struct symrig_error *advance_top(struct order *order)
+static struct symrig_error *advance_top(struct order *order, block_list *spent)
 {
 	struct open_run *top = order->heap.items[0];
 
 	if (top->left) {
 		TRY(step(order, top));
 	} else {
+		TRY_ALLOC(vector_append(spent, top->run->bytes));
+		top->run->bytes = NULL;
 		order->heap.items[0] = order->heap.items[--order->heap.count];
 		order->loaded_size -= top->run->size;
-		free(TAKE(top->run->bytes));
 		free(top);
 	}
 	if (order->heap.count)
@@ -322,10 +323,11 @@ static struct symrig_error *advance_top(struct order *order)
 	return NULL;
 }
 
-struct symrig_error *order_next(struct order *order, struct decoded_record **decoded)
+struct symrig_error *order_next(struct order *order, block_list *spent,
+				struct decoded_record **decoded)
 {
 	if (order->top_is_delivered)
-		TRY(advance_top(order));
+		TRY(advance_top(order, spent));
 	for (; order->opened < order->schedule.count; order->opened++) {
 		struct run *run = order->schedule.items[order->opened];
 

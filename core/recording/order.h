@@ -26,6 +26,10 @@ MUST_USE struct symrig_error *order_add_record(struct order *order,
 size_t order_add_samples(struct order *order, struct stream *stream);
 MUST_USE struct symrig_error *order_finish(struct order *order);
 
-/* The second reading. `*decoded` is NULL at the end, and valid until the next call. */
-MUST_USE struct symrig_error *order_next(struct order *order, struct decoded_record **decoded);
+/*
+ * The second reading. `*decoded` is NULL at the end, and valid until the next call. The bytes that
+ * it points to stay, until a later call gives them to the caller in `spent`.
+ */
+MUST_USE struct symrig_error *order_next(struct order *order, block_list *spent,
+					 struct decoded_record **decoded);
 void order_rewind(struct order *order);

@@ -9,6 +9,10 @@
 #include "core/recording/order.h"
 #include "core/recording/stored.h"
 
+/* A batch stays in the CPU's cache, and is long enough that threads seldom take turns. */
+#define BATCH_FRAMES 16384
+#define BATCH_BYTES (256 << 10)
+
 struct recording {
 	VECTOR(struct file *) files;
 	VECTOR(struct record_area) areas;
@@ -18,10 +22,13 @@ struct recording {
 	struct symrig_error *damage; /* the first; it is reported after the last record */
 	struct deferred_chains deferred;
 	struct groups groups;
-	struct record *grouped; /* the record whose members `groups` holds */
-	frame_list frames;
 	bool omits_callers, lists_branches;
 	bool has_ended;
+
+	/* For recording_next(). */
+	struct record_batch batch;
+	size_t taken;
+	struct symrig_error *after_batch;
 };
 
 void recording_close(struct recording *recording)
@@ -33,7 +40,8 @@ void recording_close(struct recording *recording)
 		file_close(*file);
 	vector_deinit(&recording->files);
 	vector_deinit(&recording->areas);
-	vector_deinit(&recording->frames);
+	record_batch_deinit(&recording->batch);
+	error_destroy(recording->after_batch);
 	deferred_chains_deinit(&recording->deferred);
 	groups_deinit(&recording->groups);
 	metadata_deinit(&recording->metadata);
@@ -273,8 +281,17 @@ void recording_list_branches(struct recording *recording)
 	recording->lists_branches = recording->metadata.facts.has_branches;
 }
 
-static struct symrig_error *complete_sample(struct recording *recording,
-					    struct decoded_record *decoded)
+static struct symrig_error *append_sample(struct record_batch *batch, const struct record *sample)
+{
+	TRY_ALLOC(vector_reserve(&batch->records, 1));
+	memcpy(&batch->records.items[batch->records.count++], sample,
+	       offsetof(struct record, sample) + sizeof(sample->sample));
+	return NULL;
+}
+
+/* Until the batch is full its frames may move, so a sample has only their index. */
+static struct symrig_error *add_sample(struct recording *recording, struct decoded_record *decoded,
+				       struct record_batch *batch)
 {
 	struct record_sample *sample = &decoded->record.sample;
 	const struct stored_array *deferred =
@@ -282,46 +299,73 @@ static struct symrig_error *complete_sample(struct recording *recording,
 			? deferred_chains_find(&recording->deferred, decoded)
 			: NULL;
 
-	TRY(sample_frames(decoded, deferred, !recording->omits_callers, &recording->frames));
+	TRY(sample_frames(decoded, deferred, !recording->omits_callers, &batch->frames));
 	if (recording->lists_branches)
-		TRY(sample_add_branches(decoded, &recording->frames));
+		TRY(sample_add_branches(decoded, &batch->frames));
+	sample->first_frame = batch->frames.count;
+	batch->frames.count += sample->list_size;
 	if (!event_reads_group((const struct event *)sample->event))
-		return NULL;
+		return append_sample(batch, &decoded->record);
 	TRY(groups_split(&recording->groups, &recording->metadata.events, decoded));
 	groups_next(&recording->groups, sample);
-	recording->grouped = &decoded->record;
+	do
+		TRY(append_sample(batch, &decoded->record));
+	while (groups_next(&recording->groups, sample));
 	return NULL;
 }
 
-struct symrig_error *recording_next(struct recording *recording, const struct record **record)
+static struct symrig_error *fill(struct recording *recording, struct record_batch *batch)
 {
 	const struct symrig_error *damage = recording->damage;
 	struct decoded_record *decoded;
 
-	*record = NULL;
-	if (recording->has_ended)
-		return NULL;
-	if (recording->grouped && groups_next(&recording->groups, &recording->grouped->sample)) {
-		*record = recording->grouped;
-		return NULL;
-	}
-	recording->grouped = NULL;
 	recording->has_ended = true;
-	TRY(order_next(recording->order, &decoded));
-	if (!decoded)
-		return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
-	if (decoded->record.kind == RECORD_SAMPLE)
-		TRY(complete_sample(recording, decoded));
+	for (size_t size = 0; size < BATCH_BYTES && batch->frames.count < BATCH_FRAMES;
+	     size += decoded->record.size) {
+		TRY(order_next(recording->order, &batch->spent, &decoded));
+		if (!decoded)
+			return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
+		if (decoded->record.kind == RECORD_SAMPLE)
+			TRY(add_sample(recording, decoded, batch));
+		else
+			TRY_ALLOC(vector_append(&batch->records, decoded->record));
+	}
 	recording->has_ended = false;
-	*record = &decoded->record;
 	return NULL;
+}
+
+struct symrig_error *recording_read(struct recording *recording, struct record_batch *batch)
+{
+	record_batch_clear(batch);
+	struct symrig_error *error = recording->has_ended ? NULL : fill(recording, batch);
+
+	vector_each(record, &batch->records)
+		if (record->kind == RECORD_SAMPLE)
+			record->sample.frames = batch->frames.items + record->sample.first_frame;
+	return error;
+}
+
+struct symrig_error *recording_next(struct recording *recording, const struct record **record)
+{
+	struct record_batch *batch = &recording->batch;
+
+	if (recording->taken == batch->records.count && !recording->after_batch) {
+		recording->after_batch = recording_read(recording, batch);
+		recording->taken = 0;
+	}
+	*record = recording->taken < batch->records.count
+			  ? &batch->records.items[recording->taken++]
+			  : NULL;
+	return *record ? NULL : TAKE(recording->after_batch);
 }
 
 void recording_rewind(struct recording *recording)
 {
 	order_rewind(recording->order);
 	groups_deinit(&recording->groups);
-	recording->grouped = NULL;
+	record_batch_clear(&recording->batch);
+	error_destroy(TAKE(recording->after_batch));
+	recording->taken = 0;
 	recording->has_ended = false;
 }
 

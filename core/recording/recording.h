@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "core/recording/batch.h"
 #include "core/recording/replacements.h"
 
 struct recording;
@@ -62,9 +63,9 @@ void recording_close(struct recording *recording);
 DEFINE_OWNED(struct recording, recording_close)
 
 const struct recording_facts *recording_facts(const struct recording *recording);
-/* From now on, each sample has just one frame. */
+/* Call these before the first record is read. With this one, each sample has just one frame. */
 void recording_omit_callers(struct recording *recording);
-/* From now on, a sample's frames include the ends of its branches. */
+/* A sample's frames then include the ends of its branches. */
 void recording_list_branches(struct recording *recording);
 
 /*
@@ -73,5 +74,11 @@ void recording_list_branches(struct recording *recording);
  */
 MUST_USE struct symrig_error *recording_next(struct recording *recording,
 					     const struct record **record);
+/*
+ * The other way to read: it replaces the batch's records with the next ones, and with none at the
+ * end. They are good even if there is an error, after which there are no more.
+ */
+MUST_USE struct symrig_error *recording_read(struct recording *recording,
+					     struct record_batch *batch);
 /* Starts again from the first record. */
 void recording_rewind(struct recording *recording);

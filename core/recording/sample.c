@@ -247,28 +247,25 @@ struct symrig_error *sample_frames(struct decoded_record *decoded,
 		decoded->chain.size + (deferred ? deferred->size : 0) + decoded->branches.size;
 
 	TRY_ALLOC(vector_reserve(frames, 2 + size / 8));
-	frames->items[0] = stack_frame(decoded->ip, decoded->record.mode, 0, false);
+	struct sample_frame *list = frames->items + frames->count;
+
+	list[0] = stack_frame(decoded->ip, decoded->record.mode, 0, false);
 	if (with_callers || !count) {
-		count = add_chain(decoded, decoded->chain, decoded->record.mode, frames->items,
-				  count);
+		count = add_chain(decoded, decoded->chain, decoded->record.mode, list, count);
 		if (deferred)
-			count = add_chain(decoded, *deferred, CPU_MODE_USER, frames->items, count);
+			count = add_chain(decoded, *deferred, CPU_MODE_USER, list, count);
 		if (decoded->branches.size && event->has_branch_call_stack)
-			count = add_branch_stack(decoded, frames->items, count);
+			count = add_branch_stack(decoded, list, count);
 	}
-	frames->items[0].role = SYMRIG_ROLE_IP;
-	sample->frames = frames->items;
+	list[0].role = SYMRIG_ROLE_IP;
 	sample->branch_count = 0;
 	sample->list_size = sample->frame_count = with_callers && count ? count : 1;
 	if (event->fields & SAMPLE_ADDR) {
-		enum cpu_mode mode = frames->items[0].mode;
-
 		/* The kernel also touches the memory of the process. */
-		frames->items[sample->list_size++] =
-			(struct sample_frame){ .ip = decoded->data_address,
-					       .mode = mode == CPU_MODE_KERNEL ? CPU_MODE_USER
-									       : mode,
-					       .role = SYMRIG_ROLE_DATA };
+		enum cpu_mode mode = list->mode == CPU_MODE_KERNEL ? CPU_MODE_USER : list->mode;
+
+		list[sample->list_size++] = (struct sample_frame){ decoded->data_address, mode,
+								   .role = SYMRIG_ROLE_DATA };
 	}
 	return NULL;
 }
@@ -289,7 +286,7 @@ struct symrig_error *sample_add_branches(struct decoded_record *decoded, frame_l
 	size_t count = decoded->branches.size / BRANCH_SIZE;
 
 	TRY_ALLOC(vector_reserve(frames, sample->list_size + 2 * count));
-	struct sample_frame *ends = frames->items + sample->frame_count;
+	struct sample_frame *ends = frames->items + frames->count + sample->frame_count;
 
 	memmove(ends + 2 * count, ends, (sample->list_size - sample->frame_count) * sizeof(*ends));
 	for (size_t i = 0; i < 2 * count; i++) {
@@ -302,7 +299,6 @@ struct symrig_error *sample_add_branches(struct decoded_record *decoded, frame_l
 					       .role = i % 2 ? SYMRIG_ROLE_TO : SYMRIG_ROLE_FROM,
 					       .index = (uint32_t)(i / 2 + 1) };
 	}
-	sample->frames = frames->items;
 	sample->branch_count = count;
 	sample->list_size += 2 * count;
 	return NULL;

@@ -57,7 +57,7 @@ static uint16_t tag_of(uint64_t hash)
 static bool lasts(const struct lookup *lookup, const struct sample_frame *frame)
 {
 	return (frame->mode == CPU_MODE_KERNEL || lookup_is_in_file(lookup)) && !lookup->is_jit &&
-	       lookup->looked_up == frame->ip - frame->is_return_address;
+	       lookup->looked_up == frame->ip - frame_looks_back(frame);
 }
 
 const struct lookup *recent_frames_look_up(struct recent_frames *recent,
@@ -65,16 +65,14 @@ const struct lookup *recent_frames_look_up(struct recent_frames *recent,
 					   const struct sample_frame *frame)
 {
 	bool is_kernel = frame->mode == CPU_MODE_KERNEL;
-
-	if (!frame_is_plain(sample, frame)) {
-		resolver_look_up(recent->resolver, sample, frame, &recent->once);
-		return &recent->once;
-	}
-	const struct mapping *mapping = timeline_find(recent->resolver->host.timeline, sample,
-						      frame, frame->ip - frame->is_return_address);
+	const struct mapping *mapping =
+		frame_is_plain(sample, frame)
+			? timeline_find(recent->resolver->host.timeline, sample, frame,
+					frame->ip - frame_looks_back(frame))
+			: NULL;
 
 	if (!mapping) {
-		resolver_look_up_plain(recent->resolver, sample, frame, mapping, &recent->once);
+		resolver_look_up(recent->resolver, sample, frame, &recent->once);
 		return &recent->once;
 	}
 	uint64_t key = key_of(recent, sample->pid, is_kernel, frame->is_return_address);
@@ -90,7 +88,7 @@ const struct lookup *recent_frames_look_up(struct recent_frames *recent,
 		kept->method = frame->method;
 		return &place->lookup;
 	}
-	resolver_look_up_plain(recent->resolver, sample, frame, mapping, &recent->once);
+	resolver_look_up(recent->resolver, sample, frame, &recent->once);
 	if (tags->visitor == tag_of(hash) && lasts(&recent->once, frame)) {
 		*place = (struct recent_frame){ key, recent->once };
 		tags->owner = tag_of(hash);

@@ -360,7 +360,7 @@ static inline bool is_in_padding(const struct lookup *lookup)
 static void find_on(struct machine *machine, const struct record *sample,
 		    const struct sample_frame *frame, struct lookup *lookup)
 {
-	bool looks_back = frame->is_return_address && frame->ip;
+	bool looks_back = frame_looks_back(frame);
 
 	look_up_at(machine, sample, frame, frame->ip - looks_back, lookup);
 	if (!lookup->mapping && (frame->role == SYMRIG_ROLE_FROM || frame->role == SYMRIG_ROLE_TO))
@@ -413,27 +413,6 @@ static void set_place(const struct resolver *resolver, const struct source_level
 	}
 }
 
-/* The short way for what nearly all frames are: in a bound file, in the kernel, or in nothing. */
-static inline bool find_plainly(struct machine *host, const struct sample_frame *frame,
-				const struct mapping *mapping, struct lookup *lookup)
-{
-	const struct binding *binding = mapping ? mapping->state : NULL;
-	bool is_user = frame->mode == CPU_MODE_USER;
-
-	begin_lookup(host, frame, frame->ip - frame->is_return_address, lookup);
-	lookup->frame.space = is_user ? SYMRIG_SPACE_USER : SYMRIG_SPACE_KERNEL;
-	lookup->frame.status = SYMRIG_NO_MAP;
-	lookup->mapping = mapping;
-	if (!binding)
-		return !mapping && is_user;
-	if (is_user ? mapping->kind != MAPPING_USER || !binding->binary || binding->foreign
-		    : mapping->kind != MAPPING_KERNEL || trampoline_may_alias(lookup->looked_up))
-		return false;
-	look_up_in(host, binding, lookup);
-	end_lookup(lookup);
-	return !frame->is_return_address || !is_in_padding(lookup);
-}
-
 static void add_levels(struct resolver *resolver, const struct sample_frame *frame,
 		       struct lookup *lookup)
 {
@@ -454,16 +433,6 @@ void resolver_look_up(struct resolver *resolver, const struct record *sample,
 {
 	resolver_find(resolver, sample, frame, lookup);
 	add_levels(resolver, frame, lookup);
-}
-
-void resolver_look_up_plain(struct resolver *resolver, const struct record *sample,
-			    const struct sample_frame *frame, const struct mapping *mapping,
-			    struct lookup *lookup)
-{
-	if (!find_plainly(&resolver->host, frame, mapping, lookup))
-		resolver_find(resolver, sample, frame, lookup);
-	if (resolver->dwarf_flags)
-		add_levels(resolver, frame, lookup);
 }
 
 void resolver_look_inside(struct resolver *resolver, const struct lookup *outer, uint32_t level,

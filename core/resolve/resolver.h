@@ -27,18 +27,20 @@ MUST_USE struct symrig_error *resolver_apply(struct resolver *resolver,
 /* Check the store's `out_of_memory` afterwards. */
 void resolver_look_up(struct resolver *resolver, const struct record *sample,
 		      const struct sample_frame *frame, struct lookup *lookup);
+
+/* Whether the byte before its ip is looked up. */
+static inline bool frame_looks_back(const struct sample_frame *frame)
+{
+	return frame->is_return_address & (frame->ip != 0);
+}
+
 /* Whether it is a frame of a stack of the host, to which no special rule applies. */
 static inline bool frame_is_plain(const struct record *sample, const struct sample_frame *frame)
 {
-	return frame->role <= SYMRIG_ROLE_CALLER && frame->ip &&
-	       sample->time < OFF_CPU_TOTALS_TIME &&
+	return frame->role <= SYMRIG_ROLE_CALLER && sample->time < OFF_CPU_TOTALS_TIME &&
 	       (frame->mode == CPU_MODE_KERNEL ||
 		(frame->mode == CPU_MODE_USER && sample->pid != OUTSIDER_PID));
 }
-/* The same as resolver_look_up(), but quicker, for a plain frame whose mapping has been found. */
-void resolver_look_up_plain(struct resolver *resolver, const struct record *sample,
-			    const struct sample_frame *frame, const struct mapping *mapping,
-			    struct lookup *lookup);
 /* The same, but with no inlined functions and no lines, whatever the flags. */
 void resolver_find(struct resolver *resolver, const struct record *sample,
 		   const struct sample_frame *frame, struct lookup *lookup);

@@ -1,10 +1,9 @@
 #include "core/resolve/rows.h"
 
+#include "core/resolve/kernel/kernel.h"
 #include "core/resolve/kernel/trampoline.h"
 #include "core/resolve/search/debug_image.h"
 #include "core/resolve/store/names.h"
-
-#define WRITE_AHEAD 16 /* rows */
 
 static struct flat_row row_of(const struct symrig_frame *frame)
 {
@@ -48,7 +47,7 @@ static inline bool name_plainly(struct store *store, const struct queued_frame *
 	return true;
 }
 
-void row_queue_finish(struct row_queue *queue, row_list *rows)
+static void name_queued(struct row_queue *queue, row_list *rows)
 {
 	struct queued_frame *end = queue->items + queue->count;
 	struct store *store = &queue->recent->resolver->store;
@@ -66,6 +65,23 @@ void row_queue_finish(struct row_queue *queue, row_list *rows)
 		if (!name_plainly(store, queued, &rows->items[queued->row]))
 			look_up_alone(queue, queued, rows);
 	queue->count = 0;
+}
+
+void row_queue_finish(struct row_queue *queue, row_list *rows)
+{
+	name_queued(queue, rows);
+	vector_each(queued, &queue->waiting)
+		look_up_alone(queue, queued, rows);
+	vector_deinit(&queue->waiting);
+}
+
+void row_queue_expect(struct row_queue *queue, const struct record *record, row_list *rows)
+{
+	if (record->kind == RECORD_KSYMBOL ||
+	    (record->kind == RECORD_MMAP && record->mode != CPU_MODE_USER))
+		row_queue_finish(queue, rows);
+	else
+		name_queued(queue, rows);
 }
 
 /* The binding, if it has been made and places every address of the mapping in one table. */
@@ -100,14 +116,14 @@ static inline void enqueue(struct row_queue *queue, const struct address_window 
 	row->frame.dso = window->dso;
 	row->frame.addr = frame->ip - window->shift;
 	queued->binding = window->binding;
-	queued->address = row->frame.addr - frame->is_return_address;
+	queued->address = row->frame.addr - frame_looks_back(frame);
 	queued->row = (uint32_t)rows->count;
-	queued->is_return_address = frame->is_return_address;
+	queued->is_return_address = frame_looks_back(frame);
 	queued->mode = frame->mode;
 	queued->sample = queue->sample;
 	queued->probe = symbol_table_probe(window->symbols, queued->address);
 	if (queue->count == MOST_QUEUED)
-		row_queue_finish(queue, rows);
+		name_queued(queue, rows);
 }
 
 /* The way of nearly all frames: into a bound file, the kernel, or nothing. False for the rest. */
@@ -116,10 +132,10 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 			       row_list *rows)
 {
 	bool is_user = frame->mode == CPU_MODE_USER;
-	uint64_t address = frame->ip - frame->is_return_address, placed;
+	uint64_t address = frame->ip - frame_looks_back(frame), placed;
 	struct flat_row *row = &rows->items[rows->count];
 	const struct address_window *window =
-		is_user ? windows_find(&queue->windows, record->pid, address) : NULL;
+		is_user ? windows_find(queue->windows, record->pid, address) : NULL;
 
 	*row = (struct flat_row){ .frame = { .ip = frame->ip, .index = frame->index },
 				  .status = SYMRIG_NO_MAP,
@@ -138,7 +154,7 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 	if (!binding || !binding_place(binding, address, &placed))
 		return false;
 	if (is_user)
-		windows_add(&queue->windows, timeline, record->pid, address);
+		windows_add(queue->windows, timeline, record->pid, address);
 	row->has_addr = binding->binary;
 	enqueue(queue,
 		&(struct address_window){ .shift = address - placed,
@@ -147,6 +163,18 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 					  .dso = binding->dso },
 		frame, rows);
 	return true;
+}
+
+/* Comes after add_plainly(). False if there is no need. */
+static bool put_off(struct row_queue *queue, const struct sample_frame *frame, const row_list *rows)
+{
+	return frame->mode == CPU_MODE_KERNEL && kernel_preload(&queue->recent->resolver->host) &&
+	       vector_append(
+		       &queue->waiting,
+		       (struct queued_frame){ .sample = queue->sample,
+					      .row = (uint32_t)rows->count,
+					      .mode = frame->mode,
+					      .is_return_address = frame->is_return_address });
 }
 
 /* Keeps the room that `rows` has for the frames after it. */
@@ -190,11 +218,9 @@ void row_queue_add(struct row_queue *queue, const struct record *record, uint64_
 	if (has_data && with_data)
 		add_in_full(queue, record, end, rows);
 	for (const struct sample_frame *frame = sample->frames; frame < end; frame++) {
-		/* Another CPU may have read this memory last. */
-		__builtin_prefetch(&rows->items[MIN(rows->count + WRITE_AHEAD, rows->capacity - 1)],
-				   1);
 		if (!resolver->dwarf_flags && frame_is_plain(record, frame) &&
-		    add_plainly(queue, timeline, record, frame, rows))
+		    (add_plainly(queue, timeline, record, frame, rows) ||
+		     put_off(queue, frame, rows)))
 			rows->count++;
 		else
 			add_in_full(queue, record, frame, rows);

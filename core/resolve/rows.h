@@ -28,11 +28,13 @@ struct queued_frame {
 	bool is_return_address;
 };
 
-/* Only `recent` has to be set. The functions leave a lack of memory in the resolver's store. */
+/* Set the first two. The functions leave a lack of memory in the resolver's store. */
 struct row_queue {
 	struct recent_frames *recent;
-	struct windows windows;
+	struct windows *windows;
 	struct queued_sample sample; /* the latest */
+	/* These wait for the kernel's symbols, while those of programs are loaded. */
+	VECTOR(struct queued_frame) waiting;
 	size_t count;
 	struct queued_frame items[MOST_QUEUED];
 };
@@ -40,5 +42,7 @@ struct row_queue {
 /* Appends the sample's rows. Some are not filled in until row_queue_finish(). */
 void row_queue_add(struct row_queue *queue, const struct record *record, uint64_t number,
 		   bool with_data, row_list *rows);
-/* Call it before the rows are read, and before the timeline takes a record. */
+/* Call it before the timeline takes the record. */
+void row_queue_expect(struct row_queue *queue, const struct record *record, row_list *rows);
+/* Call it before the rows are read. It leaves nothing to free. */
 void row_queue_finish(struct row_queue *queue, row_list *rows);

@@ -152,3 +152,20 @@ const struct binding *kernel_binding(struct machine *machine)
 		kernel->state = bind(machine);
 	return kernel ? kernel->state : machine->kernel->unrecorded;
 }
+
+bool kernel_preload(struct machine *machine)
+{
+	SCOPED(vector_deinit) kallsyms_copy_list copies = { 0 };
+	const struct mapping *kernel = timeline_kernel(machine->timeline);
+
+	if (!kernel || kernel->state || machine->kernel->vmlinux.path)
+		return false;
+	if (!machine->kernel->has_preloaded)
+		kallsyms_copies_list(machine, &copies);
+	machine->kernel->has_preloaded = true;
+	vector_each(copy, &copies)
+		if (copy->is_live ||
+		    source_preload(machine->store, SYMRIG_SOURCE_KALLSYMS, copy->place))
+			break;
+	return true;
+}

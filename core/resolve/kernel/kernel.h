@@ -7,3 +7,5 @@
 const struct recorded_id *kernel_recorded_id(struct machine *machine);
 /* The binding of the kernel that is mapped now. NULL if memory ran out. */
 const struct binding *kernel_binding(struct machine *machine);
+/* False once the kernel is bound. Until then, its likeliest kallsyms loads in the background. */
+bool kernel_preload(struct machine *machine);

@@ -17,6 +17,7 @@ struct machine_kernel {
 	struct place kallsyms, vmlinux, modules;
 	struct table relocations, trampolines, installed_modules;
 	bool knows_installed_modules;
+	bool has_preloaded;
 	const struct binding *unrecorded; /* serves while no record has mapped the kernel */
 };
 

@@ -2,11 +2,22 @@
 
 #include <elf.h>
 #include <inttypes.h>
+#include <pthread.h>
 
 #include "core/elf/decompress.h"
 #include "core/elf/symbols.h"
 #include "core/elf/zip.h"
 #include "core/symbols/perf_map.h"
+
+/* A smaller file is parsed before a thread has started. */
+#define WORTH_A_THREAD (256 << 10)
+
+struct parsing {
+	pthread_t thread;
+	struct source *source;
+	enum symrig_source_kind kind;
+	struct file_view view;
+};
 
 static const struct source without_memory = {
 	.place.path = "",
@@ -58,17 +69,42 @@ static bool needs_view(const struct source *source, enum symrig_source_kind kind
 	       (source->place.given || file_info(source->file)->size);
 }
 
-static struct symrig_error *open_and_parse(struct symrig_files *files, struct source *source,
-					   enum symrig_source_kind kind)
+static void *finish_parsing(void *self)
+{
+	const struct parsing *parsing = self;
+
+	return error_prefix(parse(parsing->source, parsing->kind, parsing->view), "%s",
+			    parsing->source->path);
+}
+
+static struct symrig_error *open_and_parse(struct store *store, struct source *source,
+					   enum symrig_source_kind kind, bool may_defer)
 {
 	struct place place = source->place;
-	struct file_view view = { (const uint8_t *)"", 0 };
+	struct parsing parsing = { .source = source, kind, { (const uint8_t *)"", 0 } };
 
-	TRY(place.given ? file_open_input(files, place.path, &source->file)
-			: file_open(files, place.root, place.path, &source->file));
+	TRY(place.given ? file_open_input(store->files, place.path, &source->file)
+			: file_open(store->files, place.root, place.path, &source->file));
 	if (needs_view(source, kind))
-		TRY(file_view(source->file, &view));
-	return error_prefix(parse(source, kind, view), "%s", source->path);
+		TRY(file_view(source->file, &parsing.view));
+	if (may_defer && parsing.view.size >= WORTH_A_THREAD) {
+		TRY_ALLOC(source->parsing = store_alloc(store, sizeof(parsing)));
+		*source->parsing = parsing;
+		if (pthread_create(&source->parsing->thread, NULL, finish_parsing,
+				   source->parsing) == 0)
+			return NULL;
+		source->parsing = NULL;
+	}
+	return finish_parsing(&parsing);
+}
+
+static struct symrig_error *await_parsing(struct source *source)
+{
+	void *error = NULL;
+
+	if (source->parsing)
+		pthread_join(TAKE(source->parsing)->thread, &error);
+	return error;
 }
 
 static void note_failure(struct store *store, struct source *source, struct symrig_error *error)
@@ -102,21 +138,30 @@ static struct source *source_create(struct store *store, const char *key, struct
 	return source;
 }
 
-const struct source *source_load(struct store *store, enum symrig_source_kind kind,
-				 struct place place)
+static const struct source *load(struct store *store, enum symrig_source_kind kind,
+				 struct place place, bool may_defer)
 {
 	int format = kind == SYMRIG_SOURCE_DEBUG_FILE ? SYMRIG_SOURCE_ELF : (int)kind;
 	const char *key = store_printf(store, "%d%d %p %s", format, place.given,
 				       (const void *)place.root, place.path);
 	struct source *source = table_get_text(&store->sources, key);
 
-	if (source)
-		return source;
-	source = source_create(store, key, place);
-	if (!source)
-		return &without_memory;
-	note_failure(store, source, open_and_parse(store->files, source, kind));
-	return source;
+	if (!source && (source = source_create(store, key, place)))
+		note_failure(store, source, open_and_parse(store, source, kind, may_defer));
+	if (source && !may_defer)
+		note_failure(store, source, await_parsing(source));
+	return source ?: &without_memory;
+}
+
+const struct source *source_load(struct store *store, enum symrig_source_kind kind,
+				 struct place place)
+{
+	return load(store, kind, place, false);
+}
+
+bool source_preload(struct store *store, enum symrig_source_kind kind, struct place place)
+{
+	return !load(store, kind, place, true)->failure;
 }
 
 static struct symrig_error *open_member(struct store *store, struct source *source, uint64_t offset)
@@ -173,6 +218,7 @@ void sources_deinit(struct store *store)
 	table_each(entry, &store->sources) {
 		struct source *source = entry->value;
 
+		error_destroy(await_parsing(source));
 		elf_file_destroy_owned(&source->elf);
 		kallsyms_destroy_owned(&source->kallsyms);
 		module_list_destroy_owned(&source->modules);

@@ -35,11 +35,14 @@ struct source {
 	struct jitdump *jitdump;
 
 	enum elf_kind elf_kind;
+	struct parsing *parsing; /* while source_preload() is at work on it */
 };
 
 /* Never NULL: check `failure`. */
 const struct source *source_load(struct store *store, enum symrig_source_kind kind,
 				 struct place place);
+/* Like source_load(), but parses a large file on another thread. False if it can't be read. */
+bool source_preload(struct store *store, enum symrig_source_kind kind, struct place place);
 /* The ELF file that holds that offset of a foreign file, or NULL if that is no zip file. */
 const struct source *source_load_member(struct store *store, const struct source *archive,
 					uint64_t offset);
