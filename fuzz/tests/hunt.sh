@@ -103,3 +103,12 @@ exits 2 "$SYMRIG" hunt -o x --shard 3/2
 has err "--shard takes I/N"
 exits 2 "$SYMRIG" hunt -o drawn.scn
 has err "Not a directory"
+
+echo "a finding keeps the name of which it says what it demangles to"
+mkdir mangled
+printf '%s\n' 'scenario 2' 'program app' 'func _Z4workv demangled=work' \
+	'exec app' 'record' 'sample 0x10' 'provide file app' >mangled/a.scn
+stand_in invents "'$SYMRIG' resolve \"\$@\" |
+	if [ \$SYMRIG_DEMANGLE = 1 ]; then sed 's/\t\[unknown\]\t-/\tother\t0x1/'; else cat; fi"
+exits 1 "$SYMRIG" hunt --subject "cmd:./invents \"\$@\"" --no-catalogue -o kept --merge mangled
+has kept/*.scn 'func _Z4workv demangled=work'

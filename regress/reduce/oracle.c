@@ -306,14 +306,16 @@ static bool fails_alike(const struct oracle *oracle, const struct candidate *can
 static uint64_t fingerprint(const struct oracle *oracle, const struct candidate *candidate)
 {
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
-	uint64_t hash = 0;
+	const struct bundle *bundle = &candidate->fixture->bundle;
+	/* The same files are read in another way if names are demangled, or lines are wanted. */
+	uint64_t hash = HASH(bundle->demangles, bundle->features);
 
 	if (oracle->options->test)
 		scenario_print(candidate->scenario, &text);
 	truth_print(&candidate->fixture->truth, &text);
 	vector_each(sample, &candidate->fixture->truth.samples)
 		hash = HASH(hash, sample->line);
-	vector_each(file, &candidate->fixture->bundle.files)
+	vector_each(file, &bundle->files)
 		hash = HASH(hash, hash_text((*file)->path), hash_text((*file)->link),
 			    hash_text((*file)->staged_at), bundle_file_hash(*file));
 	return HASH(hash, hash_bytes(buffer_text(&text), text.size));

@@ -49,8 +49,9 @@ static const char *christen(void *context, const struct statement *statement,
 	struct christening *christening = context;
 	struct table *seen = &christening->seen.by_kind[mention->kind];
 
+	/* What a name demangles to would not be true of another. */
 	if (!mention->is_definition || name_is_well_known(mention->name) ||
-	    table_get_text(seen, mention->name))
+	    statement_has(statement, OPTION_DEMANGLED) || table_get_text(seen, mention->name))
 		return NULL;
 	const char *name = MUST(arena_strdup(&christening->edits->texts, mention->name));
 	const char *plain = plain_name(christening, statement->keyword, mention);
