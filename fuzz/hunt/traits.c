@@ -238,10 +238,10 @@ static bool has_debug_file_alone(const struct world *world, const struct image *
 static bool is_shifted(const struct image *image, const struct section *section)
 {
 	vector_each(text, &image->sections)
-		if (text_is((*text)->name, ".text") && section->kind == SECTION_CODE)
+		if (text_is((*text)->name, ".text"))
 			return (*text)->address - (*text)->offset !=
 			       section->address - section->offset;
-	return section->kind == SECTION_CODE;
+	return true;
 }
 
 static void add_module(struct signature *signature, const struct image *image,
@@ -271,8 +271,11 @@ static void add_place(struct signature *signature, const struct world *world,
 		add_trait(signature, "outside", "the kernel's map");
 	else if (section && section->kind == SECTION_CODE && !text_is(section->name, ".text"))
 		add_trait(signature, "outside", ".text");
-	if (image->kind >= IMAGE_PROGRAM && section && is_shifted(image, section))
+	if (image->kind >= IMAGE_PROGRAM && section && section_is_code(section) &&
+	    is_shifted(image, section)) {
+		add_trait(signature, "outside", ".text");
 		add_trait(signature, "segment", "shifted");
+	}
 	if (image->kind == IMAGE_MODULE && section)
 		add_module(signature, image, section);
 	if (symbol && overlaps_another(symbol))

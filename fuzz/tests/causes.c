@@ -141,6 +141,13 @@ START_TEST(a_cause_underlies_what_needs_all_of_it)
 		  WRONG("program a; func f; program b; exec a at=0x7f0000000000; record; "
 			"exec b at=0x7f0000800000; sample f"),
 		  WRONG("program a fixed; func f; program b; record; exec a; exec b; sample f") },
+		{ "stubs in a segment that is shifted against .text", true,
+		  LOST("program p link=lld; func f; section .text.b segment; func g; exec p; "
+		       "record; "
+		       "sample g"),
+		  WRONG("program p link=lld; plt s; func f; section .text.b segment; func g; exec "
+			"p; record; "
+			"sample s@plt") },
 		{ "generated code inside a map of kcore", true, WRONG(BPF),
 		  LOST(BPF " in=recording") },
 		{ "any other machine's relocations", true, LOST("machine arm64; " FOREIGN),
