@@ -80,3 +80,8 @@ export REPORTS=1 SYMRIG_CATALOGUE=catalogue
 exits 0 "$SYMRIG" run --subject "cmd:$PWD/watched \"\$@\"" --baseline listed --update-baseline
 exits 0 "$SYMRIG" hunt --subject "cmd:$PWD/watched \"\$@\"" --baseline listed -o aside --merge crash
 has out "as known-crash"
+
+echo "also if the sanitizer then exits, and sends no signal"
+export ASAN_OPTIONS=abort_on_error=0:detect_leaks=0
+exits 0 "$SYMRIG" hunt --subject "cmd:$PWD/watched \"\$@\"" --baseline listed -o exited --merge crash
+has out "as known-crash"

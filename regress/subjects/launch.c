@@ -99,9 +99,8 @@ static void weigh_reports(const struct subject *subject, const struct child_resu
 
 	for (const char *rest = buffer_text(&result->errors); sanitizer_next_report(&rest, &report);
 	     buffer_truncate(&report, 0)) {
-		bool was_fatal = result->end == CHILD_CRASHED && !strstr(report.data, "undefined");
-
-		if (was_fatal || !is_known_report(subject, report.data)) {
+		if (!starts_with(report.data, REPORT_PREFIX "undefined") ||
+		    !is_known_report(subject, report.data)) {
 			answers->status = result->end == CHILD_CRASHED ? -result->code : 0;
 			answers_fail(answers, OUTCOME_CRASHED, "%s", report.data);
 			return;
