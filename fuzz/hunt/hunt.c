@@ -201,7 +201,7 @@ static struct symrig_error *search(struct hunt *hunt)
 		harnessed_init(&hunt->against, hunt, plan->against);
 	TRY(edges_init(&hunt->edges, plan->subject));
 	TRY(triage_resume(hunt));
-	if (plan->merged && plan->merged->count)
+	if (hunt_is_merge(plan))
 		return merge(hunt);
 	if (hunt->edges.all.count)
 		TRY(corpus_open(&hunt->corpus, hunt->causes.folder, edges_span(&hunt->edges)));

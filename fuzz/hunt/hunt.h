@@ -22,6 +22,11 @@ struct hunt_plan {
 	bool is_blind; /* even if the subject shows its edges */
 };
 
+static inline bool hunt_is_merge(const struct hunt_plan *plan)
+{
+	return plan->merged && plan->merged->count;
+}
+
 /* One of the plan's subjects, set up for many quick runs. */
 struct harnessed {
 	struct subject *subject;

@@ -249,8 +249,8 @@ static bool shares_trigger(const struct signature *own, const struct trigger *tr
 {
 	bool is_nested = signature_has_traits(reduced, &own->traits) ||
 			 signature_has_traits(own, &reduced->traits);
-	bool is_alike =
-		text_is(own->site, reduced->site) && text_is(own->symptom, reduced->symptom);
+	bool is_alike = own->verdict != VERDICT_CRASH && text_is(own->site, reduced->site) &&
+			text_is(own->symptom, reduced->symptom);
 
 	if (!trigger->traits.count)
 		return is_nested && signature_resembles(own, &trigger->conditions, reduced);
@@ -346,7 +346,8 @@ struct symrig_error *known_failures_presume(struct known_failures *known,
 
 	TRY(load(known, options->subject));
 	TRY(offer_covers(known, options, failure, true, precedent));
-	TRY(guess(known, options, failure, precedent));
+	/* A crash has no site, so one trait in common says little. */
+	TRY(failure->verdict == VERDICT_CRASH ? NULL : guess(known, options, failure, precedent));
 	if (!precedent->is_known)
 		return NULL;
 	/* Any regression that covers it as well overrules that. */

@@ -191,7 +191,8 @@ static struct symrig_error *presume(struct hunt *hunt, const struct signature *f
 		spelling->hits += *is_counted;
 		return NULL;
 	}
-	if (precedent.is_guess && can_afford_recheck(hunt)) {
+	/* A guess must not lose what another hunt has found. */
+	if (precedent.is_guess && (hunt_is_merge(&hunt->plan) || can_afford_recheck(hunt))) {
 		hunt->rechecks++;
 		return NULL;
 	}

@@ -112,3 +112,23 @@ stand_in invents "'$SYMRIG' resolve \"\$@\" |
 	if [ \$SYMRIG_DEMANGLE = 1 ]; then sed 's/\t\[unknown\]\t-/\tother\t0x1/'; else cat; fi"
 exits 1 "$SYMRIG" hunt --subject "cmd:./invents \"\$@\"" --no-catalogue -o kept --merge mangled
 has kept/*.scn 'func _Z4workv demangled=work'
+
+echo "a crash is not taken for a known one because of a trait that it does not need"
+mkdir -p crashes/family elsewhere
+# stripped NAME RECORD-OPTION [LINE]
+stripped() {
+	printf '%s\n' 'scenario 2' "${3:-}" 'program app strip' 'func work' 'exec app' "record $2" \
+		'sample work' 'provide file app' >"crashes/family/$1.scn"
+}
+stripped in-file format=file
+stripped in-pipe format=pipe 'control in-file'
+printf '%s\n' 'scenario 2' 'kernel k' 'boot k' 'record format=pipe' 'register prog' 'sample prog' \
+	>elsewhere/bpf.scn
+stand_in fragile "rows=\$('$SYMRIG' resolve \"\$@\")
+	case \$(od -An -j8 -N1 -tu1 \"\$2\")\$rows in *bpf*|\ \ 16*no-symbol*) kill -SEGV \$\$ ;; esac
+	echo \"\$rows\""
+fragile=(--subject "cmd:exec ./fragile \"\$@\"" --baseline fragile.txt)
+SYMRIG_CATALOGUE=crashes exits 0 "$SYMRIG" run "${fragile[@]}" --update-baseline
+has fragile.txt 'in-pipe script crash'
+SYMRIG_CATALOGUE=crashes exits 1 "$SYMRIG" hunt "${fragile[@]}" -o apart --merge elsewhere
+has apart/*.scn register
