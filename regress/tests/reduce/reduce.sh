@@ -126,3 +126,10 @@ kill -TERM $!
 exits 143 finish $!
 has stopped.scn 'stopped early'
 exits 0 "$SYMRIG" run stopped.scn
+
+# No real kernel has its entry trampoline past the end of its code.
+printf '%s\n' 'scenario 2' 'kernel k' 'func work' 'label _entry_trampoline' 'func entry' 'boot k' \
+	'record trampolines' 'sample work' 'provide kallsyms' >trampoline.scn
+exits 0 "$SYMRIG" reduce trampoline.scn \
+	-s "cmd:! grep -qa _trampoline \"\$SYMRIG_INPUT\" || kill -SEGV \$\$; '$SYMRIG' resolve \"\$@\""
+grep -A 1 'label _entry_trampoline' out | grep -q func || fail "$(cat out)"
