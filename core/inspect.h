@@ -74,6 +74,7 @@ struct frame_origin {
 	int32_t mapped_by;
 	uint64_t file_offset;
 	uint64_t address; /* what its source calls it; 0 without one */
+	bool is_in_zip;	  /* its ELF file is a member of the file at `path` */
 	bool is_guessed;  /* the mapping does not fit its file, so that address is a guess */
 };
 

@@ -434,6 +434,8 @@ struct frame_origin symrig_frame_origin(const struct symrig_frame *frame)
 		.mapped_by = mapping ? mapping->pid : 0,
 		.file_offset = mapping ? mapping_file_offset(mapping, frame->ip) : 0,
 		.address = lookup->placed ? lookup->address : 0,
+		.is_in_zip = lookup->binding && lookup->binding->binary &&
+			     lookup->binding->binary->member,
 		.is_guessed = lookup->binding && lookup->binding->doubt &&
 			      lookup->address >= lookup->binding->guessed_from,
 	};

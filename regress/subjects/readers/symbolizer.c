@@ -60,19 +60,18 @@ static const char *taken(const struct symrig_source *const *source, enum symrig_
 }
 
 /* The debug file if there is one. A module has several sections at each address, so it has none. */
-static const char *file_to_ask(const struct symrig_explanation *explanation)
+static const char *file_to_ask(const struct symrig_explanation *explanation, bool is_in_zip)
 {
 	const char *path = taken(explanation->dwarf_sources, SYMRIG_SOURCE_DEBUG_FILE)
-				   ?: taken(explanation->sources, SYMRIG_SOURCE_DEBUG_FILE)
-				   ?: taken(explanation->sources, SYMRIG_SOURCE_ELF);
+				   ?: taken(explanation->sources, SYMRIG_SOURCE_DEBUG_FILE);
 	const struct symrig_frame *frame = explanation->frame;
 
-	return frame->space == SYMRIG_SPACE_USER || starts_with(frame->dso, "[kernel") ? path
-										       : NULL;
+	if (frame->space != SYMRIG_SPACE_USER && !starts_with(frame->dso, "[kernel"))
+		return NULL;
+	return path || is_in_zip ? path : taken(explanation->sources, SYMRIG_SOURCE_ELF);
 }
 
-/* The path as the tool needs it, or NULL if that is no file of its own, such as one in a zip file.
- */
+/* The path as the tool needs it, or NULL if that is no file of its own. */
 static const char *reachable(const struct reading *reading, const char *path, struct arena *arena)
 {
 	if (!reading->bundle)
@@ -92,13 +91,14 @@ static struct symrig_error *find_file(struct questionnaire *questions,
 				      (uintptr_t)symrig_frame_origin(frame).id, frame->status };
 	uint64_t key = hash_bytes(binding, sizeof(binding));
 	struct arena *arena = &questions->answers->arena;
+	bool is_in_zip = symrig_frame_origin(frame).is_in_zip;
 	struct symrig_explanation *explanation;
 
 	if ((*file = table_get(&questions->by_binding, key)))
 		return NULL;
 	TRY(symrig_recording_explain(recording, frame->index, &explanation));
 	*file = MUST(arena_alloc(arena, sizeof(**file)));
-	const char *path = file_to_ask(explanation);
+	const char *path = file_to_ask(explanation, is_in_zip);
 
 	(*file)->path = path ? reachable(questions->reading, path, arena) : NULL;
 	symrig_explanation_destroy(explanation);
