@@ -7,9 +7,7 @@
 typedef VECTOR(struct sample_frame) frame_list;
 typedef VECTOR(uint8_t *) block_list;
 
-/*
- * A zeroed one is empty. Its records last until it, or a batch that was read after it, is emptied.
- */
+/* A zeroed one is empty. Its records last until it, or a later batch, is emptied. */
 struct record_batch {
 	VECTOR(struct record) records;
 	frame_list frames; /* of all its samples */

@@ -47,10 +47,7 @@ struct record_sample {
 	const struct recorded_event *event;
 	uint64_t period;
 	/* First the stack: the sampled ip, once, and its callers. Then the other roles. */
-	union {
-		const struct sample_frame *frames;
-		size_t first_frame; /* the reader's, while it fills a batch */
-	};
+	const struct sample_frame *frames;
 	size_t frame_count, list_size; /* of the stack, at least 1; and of all frames */
 	size_t branch_count;	       /* the two ends of each come right after the stack */
 };

@@ -22,6 +22,7 @@ struct recording {
 	struct symrig_error *damage; /* the first; it is reported after the last record */
 	struct deferred_chains deferred;
 	struct groups groups;
+	struct decoded_record *grouped; /* the record of which `groups` has more members */
 	bool omits_callers, lists_branches;
 	bool has_ended;
 
@@ -281,36 +282,38 @@ void recording_list_branches(struct recording *recording)
 	recording->lists_branches = recording->metadata.facts.has_branches;
 }
 
-static struct symrig_error *append_sample(struct record_batch *batch, const struct record *sample)
+static struct symrig_error *add_frames(struct recording *recording, struct decoded_record *decoded,
+				       frame_list *frames)
 {
-	TRY_ALLOC(vector_reserve(&batch->records, 1));
-	memcpy(&batch->records.items[batch->records.count++], sample,
-	       offsetof(struct record, sample) + sizeof(sample->sample));
-	return NULL;
-}
-
-/* Until the batch is full its frames may move, so a sample has only their index. */
-static struct symrig_error *add_sample(struct recording *recording, struct decoded_record *decoded,
-				       struct record_batch *batch)
-{
-	struct record_sample *sample = &decoded->record.sample;
 	const struct stored_array *deferred =
 		recording->deferred.by_cookie.count
 			? deferred_chains_find(&recording->deferred, decoded)
 			: NULL;
 
-	TRY(sample_frames(decoded, deferred, !recording->omits_callers, &batch->frames));
+	TRY(sample_frames(decoded, deferred, !recording->omits_callers, frames));
 	if (recording->lists_branches)
-		TRY(sample_add_branches(decoded, &batch->frames));
-	sample->first_frame = batch->frames.count;
-	batch->frames.count += sample->list_size;
-	if (!event_reads_group((const struct event *)sample->event))
-		return append_sample(batch, &decoded->record);
-	TRY(groups_split(&recording->groups, &recording->metadata.events, decoded));
-	groups_next(&recording->groups, sample);
-	do
-		TRY(append_sample(batch, &decoded->record));
-	while (groups_next(&recording->groups, sample));
+		TRY(sample_add_branches(decoded, frames));
+	frames->count += decoded->record.sample.list_size;
+	return NULL;
+}
+
+static struct symrig_error *add_sample(struct recording *recording, struct decoded_record *decoded,
+				       struct record_batch *batch)
+{
+	bool is_group = event_reads_group((const struct event *)decoded->record.sample.event);
+	struct groups *groups = &recording->groups;
+
+	if (is_group && !recording->grouped)
+		TRY(groups_split(groups, &recording->metadata.events, decoded));
+	TRY(add_frames(recording, decoded, &batch->frames));
+	TRY_ALLOC(vector_reserve(&batch->records, 1));
+	struct record *record = &batch->records.items[batch->records.count++];
+
+	memcpy(record, &decoded->record, offsetof(struct record, sample) + sizeof(record->sample));
+	if (is_group) {
+		groups_next(groups, &record->sample);
+		recording->grouped = groups->taken < groups->members.count ? decoded : NULL;
+	}
 	return NULL;
 }
 
@@ -322,7 +325,8 @@ static struct symrig_error *fill(struct recording *recording, struct record_batc
 	recording->has_ended = true;
 	for (size_t size = 0; size < BATCH_BYTES && batch->frames.count < BATCH_FRAMES;
 	     size += decoded->record.size) {
-		TRY(order_next(recording->order, &batch->spent, &decoded));
+		if (!(decoded = recording->grouped))
+			TRY(order_next(recording->order, &batch->spent, &decoded));
 		if (!decoded)
 			return damage ? error_create(damage->kind, "%s", damage->message) : NULL;
 		if (decoded->record.kind == RECORD_SAMPLE)
@@ -338,10 +342,15 @@ struct symrig_error *recording_read(struct recording *recording, struct record_b
 {
 	record_batch_clear(batch);
 	struct symrig_error *error = recording->has_ended ? NULL : fill(recording, batch);
+	const struct sample_frame *frames = batch->frames.items;
 
-	vector_each(record, &batch->records)
-		if (record->kind == RECORD_SAMPLE)
-			record->sample.frames = batch->frames.items + record->sample.first_frame;
+	/* Until now the frames could move. */
+	vector_each(record, &batch->records) {
+		if (record->kind != RECORD_SAMPLE)
+			continue;
+		record->sample.frames = frames;
+		frames += record->sample.list_size;
+	}
 	return error;
 }
 
@@ -366,6 +375,7 @@ void recording_rewind(struct recording *recording)
 	record_batch_clear(&recording->batch);
 	error_destroy(TAKE(recording->after_batch));
 	recording->taken = 0;
+	recording->grouped = NULL;
 	recording->has_ended = false;
 }
 
