@@ -46,10 +46,10 @@ MUST_USE struct symrig_error *symrig_recording_next_frame(struct symrig_recordin
  */
 MUST_USE struct symrig_error *symrig_recording_read_batch(struct symrig_recording *recording,
 							  struct record_batch *batch);
-/* Replaces the rows with those of the batch's samples. They are good even if there is an error. */
+/* Replaces the namer's rows with those of the batch. They are good even if there is an error. */
 MUST_USE struct symrig_error *symrig_recording_name_batch(struct symrig_recording *recording,
 							  const struct record_batch *batch,
-							  bool with_data, row_list *rows);
+							  bool with_data, struct namer *namer);
 
 const struct recording *symrig_recording_reader(const struct symrig_recording *recording);
 /* The current sample's, with its unwound frames. */

@@ -17,7 +17,7 @@ struct symrig_recording {
 	struct recording *reader;
 	struct resolver resolver;
 	struct recent_frames recent;
-	struct windows windows;
+	window_versions versions;
 	struct stacks stacks;
 	bool unwinds;
 
@@ -167,7 +167,6 @@ void symrig_recording_close(struct symrig_recording *recording)
 	if (!recording)
 		return;
 	stacks_deinit(&recording->stacks);
-	windows_deinit(&recording->windows);
 	recent_frames_deinit(&recording->recent);
 	resolver_deinit(&recording->resolver);
 	recording_close_owned(&recording->reader);
@@ -185,7 +184,7 @@ static struct symrig_error *apply(struct symrig_recording *recording, const stru
 {
 	TRY(resolver_apply(&recording->resolver, record));
 	recent_frames_note(&recording->recent, record);
-	windows_note(&recording->windows, record);
+	windows_note(recording->versions, record);
 	return NULL;
 }
 
@@ -203,9 +202,11 @@ struct symrig_error *symrig_recording_read_batch(struct symrig_recording *record
 
 struct symrig_error *symrig_recording_name_batch(struct symrig_recording *recording,
 						 const struct record_batch *batch, bool with_data,
-						 row_list *rows)
+						 struct namer *namer)
 {
-	struct row_queue queue = { &recording->recent, .windows = &recording->windows };
+	struct row_queue queue = { &recording->recent,
+				   .windows = { namer->windows, recording->versions } };
+	row_list *rows = &namer->rows;
 	struct symrig_error *error = NULL;
 
 	rows->count = 0;
@@ -220,6 +221,7 @@ struct symrig_error *symrig_recording_name_batch(struct symrig_recording *record
 			break;
 	}
 	row_queue_finish(&queue, rows);
+	namer->windows = queue.windows.items;
 	if (!recording->resolver.store.out_of_memory)
 		return error;
 	rows->count = 0;

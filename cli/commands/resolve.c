@@ -33,7 +33,7 @@ struct resolution {
 	struct symrig_error *reading_error, *naming_error;
 	struct {
 		_Alignas(2 * CACHE_LINE) struct record_batch records;
-		row_list rows;
+		struct namer namer;
 	} batches[MOST_STAGES];
 };
 
@@ -49,10 +49,11 @@ static bool read_batch(void *context, size_t thread)
 static bool name_batch(void *context, size_t thread)
 {
 	struct resolution *work = context;
-	row_list *rows = &work->batches[thread].rows;
+	struct namer *namer = &work->batches[thread].namer;
+	const row_list *rows = &namer->rows;
 
 	work->naming_error = symrig_recording_name_batch(
-		work->recording, &work->batches[thread].records, work->with_data, rows);
+		work->recording, &work->batches[thread].records, work->with_data, namer);
 	if (rows->count)
 		progress_show(&work->progress, "resolving: %" PRIu64 " of %" PRIu64 " samples",
 			      rows->items->sample.number,
@@ -65,7 +66,7 @@ static bool print_batch(void *context, size_t thread)
 {
 	struct resolution *work = context;
 
-	work->format->add(work->output, &work->batches[thread].rows);
+	work->format->add(work->output, &work->batches[thread].namer.rows);
 	return !ferror(stdout);
 }
 

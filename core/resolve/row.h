@@ -31,3 +31,15 @@ struct flat_row {
 };
 
 typedef VECTOR(struct flat_row) row_list;
+
+/* What a thread needs to name the batches of one recording. A zeroed one is ready. */
+struct namer {
+	row_list rows;
+	struct address_window *windows; /* a cache, which is slow if two CPUs write to it */
+};
+
+static inline void namer_deinit(struct namer *namer)
+{
+	vector_deinit(&namer->rows);
+	free(TAKE(namer->windows));
+}

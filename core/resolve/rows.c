@@ -135,7 +135,7 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 	uint64_t address = frame->ip - frame_looks_back(frame), placed;
 	struct flat_row *row = &rows->items[rows->count];
 	const struct address_window *window =
-		is_user ? windows_find(queue->windows, record->pid, address) : NULL;
+		is_user ? windows_find(&queue->windows, record->pid, address) : NULL;
 
 	*row = (struct flat_row){ .frame = { .ip = frame->ip, .index = frame->index },
 				  .status = SYMRIG_NO_MAP,
@@ -154,7 +154,7 @@ static inline bool add_plainly(struct row_queue *queue, struct timeline *timelin
 	if (!binding || !binding_place(binding, address, &placed))
 		return false;
 	if (is_user)
-		windows_add(queue->windows, timeline, record->pid, address);
+		windows_add(&queue->windows, timeline, record->pid, address);
 	row->has_addr = binding->binary;
 	enqueue(queue,
 		&(struct address_window){ .shift = address - placed,

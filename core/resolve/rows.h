@@ -31,7 +31,7 @@ struct queued_frame {
 /* Set the first two. The functions leave a lack of memory in the resolver's store. */
 struct row_queue {
 	struct recent_frames *recent;
-	struct windows *windows;
+	struct windows windows;
 	struct queued_sample sample; /* the latest */
 	/* These wait for the kernel's symbols, while those of programs are loaded. */
 	VECTOR(struct queued_frame) waiting;

@@ -1,10 +1,5 @@
 #include "core/resolve/windows.h"
 
-void windows_deinit(struct windows *windows)
-{
-	free(windows->items);
-}
-
 void windows_add(struct windows *windows, struct timeline *timeline, int32_t pid, uint64_t address)
 {
 	const size_t size = sizeof(*windows->items) << WINDOW_COUNT_BITS;

@@ -10,7 +10,7 @@
 #include "core/timeline/timeline.h"
 
 enum {
-	WINDOW_BITS = 16, /* addresses share a place if only that many last bits differ */
+	WINDOW_BITS = 18, /* addresses share a place if only that many last bits differ */
 	WINDOW_COUNT_BITS = 11,
 	VERSION_COUNT = 1024,
 };
@@ -24,18 +24,18 @@ struct address_window {
 	const char *dso;
 } __attribute__((aligned(CACHE_LINE)));
 
-/* A zeroed one is empty. */
+/* By the last bits of a pid: how often its addresses have changed. */
+typedef uint32_t window_versions[VERSION_COUNT];
+
 struct windows {
-	struct address_window *items;
-	uint32_t versions[VERSION_COUNT]; /* by the last bits of a pid */
+	struct address_window *items; /* NULL until the first is added; free() them */
+	const uint32_t *versions;
 };
 
-void windows_deinit(struct windows *windows);
-
 /* Takes the records between the samples. Each changes only the addresses of its own process. */
-static inline void windows_note(struct windows *windows, const struct record *record)
+static inline void windows_note(window_versions versions, const struct record *record)
 {
-	windows->versions[(uint32_t)record->pid % VERSION_COUNT]++;
+	versions[(uint32_t)record->pid % VERSION_COUNT]++;
 }
 
 static inline uint64_t windows_owner(const struct windows *windows, int32_t pid)

@@ -37,7 +37,7 @@ bool rows_agree_with_frames(const struct symrig_options *options)
 {
 	OWNED(symrig_recording_close) struct symrig_recording *in_rows = NULL, *in_frames = NULL;
 	SCOPED(record_batch_deinit) struct record_batch batch = { 0 };
-	SCOPED(vector_deinit) row_list rows = { 0 };
+	SCOPED(namer_deinit) struct namer namer = { 0 };
 
 	error_destroy(symrig_recording_open(options, &in_rows)
 			      ?: symrig_recording_open(options, &in_frames));
@@ -45,9 +45,9 @@ bool rows_agree_with_frames(const struct symrig_options *options)
 		error_destroy(symrig_recording_read_batch(in_rows, &batch));
 		OWNED(error_destroy)
 		struct symrig_error *error =
-			symrig_recording_name_batch(in_rows, &batch, true, &rows);
+			symrig_recording_name_batch(in_rows, &batch, true, &namer);
 
-		vector_each(row, &rows)
+		vector_each(row, &namer.rows)
 			if (!next_agrees(in_frames, row))
 				return false;
 		if (error || !batch.records.count)
