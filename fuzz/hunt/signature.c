@@ -166,7 +166,7 @@ static bool is_on_same_side(const struct signature *a, const struct signature *b
 static bool may_be_means(const struct signature *signature, uint64_t trait)
 {
 	return trait == fact_of("build-id", "in the header") || trait == fact_of("form", "exact") ||
-	       trait == fact_of("linked at", "an address") ||
+	       trait == fact_of("linked at", "an address") || trait == fact_of("defer", "") ||
 	       (trait == fact_of("stack", "") && !signature->is_unwound);
 }
 
