@@ -44,9 +44,11 @@ static bool is_subset(const fact_set *part, const fact_set *whole)
 	return true;
 }
 
+/* Many causes need build-ids in the header, so that alone says nothing of other code. */
 static bool is_general(const struct signature *signature)
 {
-	return signature->traits.count &&
+	return signature->traits.count >
+		       has_fact(&signature->traits, fact_of("build-id", "in the header")) &&
 	       signature->traits.count == signature->general_traits.count;
 }
 

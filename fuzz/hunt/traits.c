@@ -298,6 +298,14 @@ static void add_intruder(struct signature *signature, const struct world *world,
 		add_trait(signature, "outside", ".text");
 }
 
+static bool has_kernel_map_from_0(const struct world *world)
+{
+	const struct statement *record = world->recording.statement;
+
+	return record && (text_is(statement_text(record, OPTION_RESTRICTED_MAP, ""), "zeroed") ||
+			  statement_number(record, OPTION_KERNEL_START, 1) == 0);
+}
+
 /* The maps of kcore, of another boot's kallsyms, or of a hidden kernel, may leave no gap for it. */
 static void add_registered(struct signature *signature, const struct world *world)
 {
@@ -472,6 +480,10 @@ void signature_init(struct signature *signature, const struct fixture *fixture,
 	/* Whichever linker put it there, a reader knows that section or does not. */
 	if (location && is_in_iplt(location))
 		return add_trait(signature, "stub", "in .iplt");
+	/* Nothing says whose such an address is, so a reader may ask the kernel's map first. */
+	if (location && location->mode == MODE_USER && location->id.role > FRAME_CALLER &&
+	    finding->fault == FAULT_NO_NAME && has_kernel_map_from_0(world))
+		return add_general_trait(signature, "kernel's map", "starts at 0");
 	if (location && signature->is_unwound &&
 	    (frame->expectation != EXPECT_NAME || !location->image))
 		add_trait(signature, "caller", "has no file");

@@ -6,7 +6,7 @@
 #include "base/tools/disk.h"
 #include "fixtures/catalogue/catalogue.h"
 
-/* The last sample of a scenario, whose lines end in semicolons, fails like this. */
+/* The last sample of a scenario, or its data address, fails like this. Lines end in semicolons. */
 struct example {
 	enum fault fault;
 	const char *text;
@@ -23,6 +23,7 @@ struct example {
 #define MODULES "kernel k; func w; module m installed; func f; module n name=m; func g; boot k; "
 #define MODULE "kernel k; func w; module m; func f; boot k; insmod m; record; sample f; "
 #define RELOADED MODULES "insmod m; record; sample f; rmmod m; insmod n at=same; "
+#define USER_DATA "kernel k; func w; program p; object o; boot k; exec p; "
 #define PROGRAM "program p; func f; record; exec p; sample f; provide file p"
 
 static const struct {
@@ -31,6 +32,12 @@ static const struct {
 	struct example cause, other;
 } pairs[] = {
 	{ "a name is lost or wrong by chance", true, LOST(PROGRAM), WRONG(PROGRAM) },
+	{ "build-ids in the header do not join two kinds of code", false,
+	  LOST("kernel k; func w; boot k; record buildids=all; sample w; provide vmlinux"),
+	  LOST("program p ibt; func f; exec p; record buildids=all; sample f") },
+	{ "a kernel's map from 0 takes any of a program's data", true,
+	  LOST(USER_DATA "record kernel-start=0; sample w data=o"),
+	  LOST(USER_DATA "record kptr-restrict restricted-map=zeroed; sample w data=o") },
 	{ "a reload and a reboot both move a module", true,
 	  WRONG(MODULE "rmmod m; insmod m at=0xffffffffc0100000; provide kallsyms"),
 	  WRONG(MODULE "boot k; insmod m at=0xffffffffc0100000; provide kallsyms") },
@@ -87,9 +94,10 @@ static void sign(struct specimen *specimen, struct example example)
 		*end = '\n';
 	assert_ok(scenario_parse("example.scn", text, strlen(text), scenario));
 	assert_ok(fixture_create(*scenario, &fixture));
-	signature_init(
-		&specimen->signature, fixture, fault_verdict(example.fault),
-		&(struct finding){ example.fault, .sample = fixture->truth.samples.count - 1 });
+	signature_init(&specimen->signature, fixture, fault_verdict(example.fault),
+		       &(struct finding){ example.fault, .sample = fixture->truth.samples.count - 1,
+					  .frame.role = strstr(example.text, "data=") ? FRAME_DATA
+										      : FRAME_IP });
 }
 
 START_TEST(one_cause_has_many_spellings_and_two_causes_stay_apart)
