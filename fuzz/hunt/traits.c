@@ -222,14 +222,18 @@ static bool overlaps_another(const struct image_symbol *symbol)
 	return false;
 }
 
-static bool has_debug_file_alone(const struct world *world, const struct image *image)
+/* The path of a deleted file leads to no copy of it. */
+static bool has_debug_file_alone(const struct world *world, const struct location *location)
 {
-	bool has_debug_file = false;
+	bool has_debug_file = false,
+	     is_deleted = location->mapping && location->mapping->is_deleted;
 
 	vector_each(file, &world->files) {
-		if ((*file)->owner == image && !(*file)->is_debug)
+		if ((*file)->owner != location->image)
+			continue;
+		if (!(*file)->is_debug && (!is_deleted || (*file)->role == FILE_IN_CACHE))
 			return false;
-		has_debug_file |= (*file)->owner == image;
+		has_debug_file |= (*file)->is_debug;
 	}
 	return has_debug_file;
 }
@@ -280,7 +284,7 @@ static void add_place(struct signature *signature, const struct world *world,
 		add_module(signature, image, section);
 	if (symbol && overlaps_another(symbol))
 		add_trait(signature, "function", "overlaps");
-	if (has_debug_file_alone(world, image))
+	if (has_debug_file_alone(world, location))
 		add_trait(signature, "debug file", "alone");
 }
 

@@ -146,6 +146,10 @@ START_TEST(a_cause_underlies_what_needs_all_of_it)
 		{ "so are deferred chains", true,
 		  LOST("program p ibt; func f; exec p; record defer; sample f"),
 		  LOST("program p ibt; func f; exec p; record; sample f") },
+		{ "a deleted file leaves its debug file alone", true,
+		  WRONG("library a; func f; mmap a; record; sample f; provide debug a"),
+		  WRONG("library a; func f; mmap a deleted; record; sample f; provide file a; "
+			"provide debug a") },
 		{ "no trait underlies nothing", false, LOST(PROGRAM),
 		  LOST("program p ibt; func f; exec p; record; sample f") },
 		{ "the map of a program from before an exec", true,
