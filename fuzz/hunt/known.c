@@ -249,8 +249,8 @@ static bool shares_trigger(const struct signature *own, const struct trigger *tr
 {
 	bool is_nested = signature_has_traits(reduced, &own->traits) ||
 			 signature_has_traits(own, &reduced->traits);
-	bool is_alike = own->verdict != VERDICT_CRASH && text_is(own->site, reduced->site) &&
-			text_is(own->symptom, reduced->symptom);
+	bool is_alike =
+		text_is(own->site, reduced->site) && text_is(own->symptom, reduced->symptom);
 
 	if (!trigger->traits.count)
 		return is_nested && signature_resembles(own, &trigger->conditions, reduced);
