@@ -7,36 +7,14 @@
 #pragma once
 
 #include "base/macros.h"
-#include "base/tools/random.h"
-
-/* The parts of a scenario. Each has a track, so that a change in one leaves the others alone. */
-enum track {
-	TRACK_THEMES,
-	TRACK_MACHINE,
-	TRACK_BOOT,
-	TRACK_BEFORE,
-	TRACK_RECORD,
-	TRACK_RECORDING,
-	TRACK_AFTER,
-	TRACK_FILES,
-	TRACK_IMAGES, /* two for each: its options, and its contents */
-	TRACK_COUNT = 48,
-	TRACK_SIZE = 400,
-};
-
-/* The choices that made a scenario. Played again, a track that runs out goes on at random. */
-struct tape {
-	uint8_t choices[TRACK_COUNT][TRACK_SIZE];
-	uint16_t lengths[TRACK_COUNT];
-};
+#include "fuzz/generate/tape.h"
 
 struct chooser {
 	struct random random;
 	bool has_bytes;
 	const uint8_t *bytes;
 	size_t size;
-	struct tape *tape; /* or NULL */
-	uint16_t track, position;
+	struct tape *tape; /* or NULL; a blank one changes no choice */
 };
 
 static inline struct chooser chooser_from_seed(uint64_t seed, uint64_t number)
@@ -52,33 +30,14 @@ static inline struct chooser chooser_from_bytes(const uint8_t *bytes, size_t siz
 	return (struct chooser){ .has_bytes = true, .bytes = bytes, .size = size };
 }
 
-/* Ends the track in use. A blank tape changes no choice. */
 static inline void chooser_turn_to(struct chooser *chooser, size_t track)
 {
 	if (chooser->tape)
-		chooser->tape->lengths[chooser->track] = chooser->position;
-	chooser->track = (uint16_t)MIN(track, TRACK_COUNT - 1);
-	chooser->position = 0;
+		tape_turn_to(chooser->tape, track);
 }
 
-static inline size_t choose_on_tape(struct chooser *chooser, size_t sides)
+static inline size_t chooser_draw(struct chooser *chooser, size_t sides)
 {
-	uint8_t *byte = &chooser->tape->choices[chooser->track][chooser->position];
-
-	if (chooser->position++ >= chooser->tape->lengths[chooser->track]) {
-		uint64_t number = random_next(&chooser->random), choice = number % sides;
-
-		/* Any byte with that remainder, so that it is no plainer in another place. */
-		*byte = (uint8_t)(choice + sides * ((number >> 32) % ((255 - choice) / sides + 1)));
-	}
-	return *byte % sides;
-}
-
-/* From 0 to `sides` - 1, for up to 256 sides. */
-static inline size_t choose(struct chooser *chooser, size_t sides)
-{
-	if (chooser->tape && sides && chooser->position < TRACK_SIZE)
-		return choose_on_tape(chooser, sides);
 	if (!chooser->has_bytes)
 		return (size_t)random_below(&chooser->random, sides);
 	if (!chooser->size || !sides)
@@ -87,13 +46,36 @@ static inline size_t choose(struct chooser *chooser, size_t sides)
 	return *chooser->bytes++ % sides;
 }
 
-/* On a tape, this makes one_in() true for any number of sides that divides 240. */
-#define ALWAYS_ONE_IN 239
+enum odds {
+	ODDS_EVEN,
+	ODDS_OF_OPTION, /* a mutation favours the last side */
+	ODDS_OF_GROWTH, /* 0, except in a mutation */
+};
 
-static inline bool one_in(struct chooser *chooser, size_t sides)
+static inline size_t choose_on_line(struct chooser *chooser, uint16_t line, size_t sides,
+				    enum odds odds)
 {
-	return choose(chooser, sides) == sides - 1;
+	struct tape *tape = chooser->tape;
+	size_t drawn = odds != ODDS_OF_GROWTH || (tape && tape->is_mutation)
+			       ? chooser_draw(chooser, sides)
+			       : 0;
+
+	if (!tape || !sides)
+		return drawn;
+	if (odds == ODDS_OF_OPTION && sides > 2 && tape_dares(tape))
+		drawn = sides - 1;
+	return tape_choose(tape, line, sides, drawn);
 }
+
+static inline bool one_in_on_line(struct chooser *chooser, uint16_t line, size_t sides)
+{
+	return choose_on_line(chooser, line, sides, ODDS_OF_OPTION) == sides - 1;
+}
+
+/* From 0 to `sides` - 1, for up to 256 sides. */
+#define choose(chooser, sides) choose_on_line(chooser, __LINE__, sides, ODDS_EVEN)
+#define choose_growth(chooser, sides) choose_on_line(chooser, __LINE__, sides, ODDS_OF_GROWTH)
+#define one_in(chooser, sides) one_in_on_line(chooser, __LINE__, sides)
 
 /* One of the values. Repeat a value to favour it. */
 #define PICK(chooser, type, ...)                             \

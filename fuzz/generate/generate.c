@@ -171,10 +171,13 @@ static void draw_recording(struct generator *gen)
 	}
 	chooser_turn_to(gen->chooser, TRACK_RECORD);
 	draw_record(gen);
+	/* Short recordings are quick to reduce, so only those that lead somewhere grow. */
+	size_t growth = choose_growth(gen->chooser, 64);
+
 	chooser_turn_to(gen->chooser, TRACK_RECORDING);
 	if (has_theme(gen, THEME_USER) && !starts_running)
 		draw_exec(gen, gen->processes);
-	for (size_t steps = choose(gen->chooser, 14); steps; steps--) {
+	for (size_t steps = choose(gen->chooser, 14) + growth; steps; steps--) {
 		/* Modules seldom come and go while a recording runs. */
 		if (one_in(gen->chooser, has_theme(gen, THEME_USER | THEME_KSYMBOLS) ? 2 : 8))
 			draw_action(gen);
@@ -239,7 +242,7 @@ void generate_text(struct chooser *chooser, struct buffer *text)
 	chooser_turn_to(chooser, TRACK_FILES);
 	draw_provisions(gen);
 	draw_machine_files(gen);
-	chooser_turn_to(chooser, TRACK_COUNT);
+	chooser_turn_to(chooser, TRACK_SUBJECT);
 }
 
 struct symrig_error *generate_scenario(struct chooser *chooser, const char *path,

@@ -133,10 +133,7 @@ static inline bool has_theme(const struct generator *gen, enum theme theme)
 }
 
 /* One time in `sides`, if the scenario has that theme. */
-static inline bool now_and_then(struct generator *gen, enum theme theme, size_t sides)
-{
-	return has_theme(gen, theme) && one_in(gen->chooser, sides);
-}
+#define now_and_then(gen, theme, sides) (has_theme(gen, theme) && one_in((gen)->chooser, sides))
 
 /* images.c */
 void draw_images(struct generator *gen);

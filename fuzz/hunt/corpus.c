@@ -14,15 +14,9 @@
 
 enum {
 	LONGEST_FILE = 1 << 20,
-	MOST_MUTATIONS = 8,
-	LEAST_CORPUS = 96, /* until then, fresh draws find more */
-	/* In percent. */
-	MUTATED_SHARE = 80,
-	REDRAWN_TRACKS = 40,
-	ADDED_THEMES = 12,
 };
 
-/* What a later release's longer tracks hold beyond ours is left aside. */
+/* The tracks that a later release has beyond ours are left aside. */
 static struct symrig_error *parse(const char *path, const char *text, struct tape *tape)
 {
 	if (!starts_with(text, FIRST_LINE))
@@ -35,10 +29,12 @@ static struct symrig_error *parse(const char *path, const char *text, struct tap
 			return error_create(ERROR_INVALID,
 					    "%s:%zu: expected a line of bytes in hex", path,
 					    track + 2);
-		tape->lengths[track] = (uint16_t)MIN(digits / 2, TRACK_SIZE);
-		for (size_t i = 0; i < tape->lengths[track]; i++)
-			tape->choices[track][i] = (uint8_t)strtoul(
-				(char[]){ text[2 * i], text[2 * i + 1], 0 }, NULL, 16);
+		for (size_t i = 0; i < digits; i += 2) {
+			uint64_t value = strtoul((char[]){ text[i], text[i + 1], 0 }, NULL, 16);
+
+			vector_add(&tape->tracks[track],
+				   (struct choice){ .value = (uint8_t)value });
+		}
 		text += digits + 1;
 	}
 	return NULL;
@@ -50,8 +46,7 @@ static struct symrig_error *load(struct corpus *corpus, const char *name)
 	AUTO_FREE char *path = must_printf("%s/%s", corpus->folder, name);
 
 	TRY(disk_read(path, LONGEST_FILE, &text));
-	return parse(path, buffer_text(&text),
-		     *vector_add(&corpus->tapes, must_calloc(1, sizeof(struct tape))));
+	return parse(path, buffer_text(&text), vector_add(&corpus->tapes, (struct tape){ 0 }));
 }
 
 static int is_tape(const struct dirent *entry)
@@ -59,14 +54,12 @@ static int is_tape(const struct dirent *entry)
 	return ends_with(entry->d_name, SUFFIX);
 }
 
-struct symrig_error *corpus_open(struct corpus *corpus, const char *folder, size_t span)
+struct symrig_error *corpus_open(struct corpus *corpus, const char *folder)
 {
 	AUTO_FREE struct dirent **entries = NULL;
 	struct symrig_error *error = NULL;
 
 	corpus->folder = must_printf("%s/corpus", folder);
-	corpus->edges = must_calloc(span, sizeof(*corpus->edges));
-	corpus->span = span;
 	int count = scandir(corpus->folder, &entries, is_tape, alphasort);
 
 	if (count < 0 && errno != ENOENT)
@@ -81,24 +74,9 @@ struct symrig_error *corpus_open(struct corpus *corpus, const char *folder, size
 void corpus_deinit(struct corpus *corpus)
 {
 	vector_each(tape, &corpus->tapes)
-		free(*tape);
+		tape_deinit(tape);
 	vector_deinit(&corpus->tapes);
-	free(corpus->edges);
 	free(corpus->folder);
-}
-
-bool corpus_learn(struct corpus *corpus, const uint8_t *map, size_t tape)
-{
-	size_t before = corpus->edge_count;
-
-	/* The first place only tells AFL that the program ran. */
-	for (size_t i = 1; i < corpus->span; i++) {
-		if (map[i] && !corpus->edges[i].runs++) {
-			corpus->edges[i].tape = tape;
-			corpus->edge_count++;
-		}
-	}
-	return corpus->edge_count > before;
 }
 
 struct symrig_error *corpus_add(struct corpus *corpus, const struct tape *tape)
@@ -107,8 +85,8 @@ struct symrig_error *corpus_add(struct corpus *corpus, const struct tape *tape)
 
 	buffer_puts(&text, FIRST_LINE);
 	for (size_t track = 0; track < TRACK_COUNT; track++) {
-		for (size_t i = 0; i < tape->lengths[track]; i++)
-			buffer_printf(&text, "%02x", tape->choices[track][i]);
+		vector_each(choice, &tape->tracks[track])
+			buffer_printf(&text, "%02x", choice->value);
 		buffer_putc(&text, '\n');
 	}
 	TRY_ALLOC(!text.failed);
@@ -116,78 +94,7 @@ struct symrig_error *corpus_add(struct corpus *corpus, const struct tape *tape)
 	AUTO_FREE char *path = must_printf("%s/%06zu-%016" PRIx64 SUFFIX, corpus->folder,
 					   corpus->tapes.count, hash_bytes(text.data, text.size));
 
-	**vector_add(&corpus->tapes, must_calloc(1, sizeof(*tape))) = *tape;
+	tape_copy(vector_add(&corpus->tapes, (struct tape){ 0 }), tape);
 	TRY(disk_make_folders(corpus->folder));
 	return disk_write(path, text.data, text.size, REPLACE_EXISTING);
-}
-
-static bool by_chance(struct random *random, uint64_t percent)
-{
-	return random_below(random, 100) < percent;
-}
-
-bool corpus_is_due(const struct corpus *corpus, struct random *random)
-{
-	return corpus->tapes.count >= LEAST_CORPUS && by_chance(random, MUTATED_SHARE);
-}
-
-static const struct tape *pick_any(const struct corpus *corpus, struct random *random)
-{
-	return corpus->tapes.items[random_below(random, corpus->tapes.count)];
-}
-
-static uint64_t rarity_of(const struct edge_visits *edge)
-{
-	return edge->runs ? UINT32_MAX / edge->runs : 0;
-}
-
-/* What no run has reached mostly lies next to what few have. */
-static const struct tape *pick_rare(const struct corpus *corpus, struct random *random)
-{
-	const struct edge_visits *edge = corpus->edges;
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < corpus->span; i++)
-		total += rarity_of(&edge[i]);
-	if (!total)
-		return pick_any(corpus, random);
-	for (uint64_t left = random_below(random, total); left >= rarity_of(edge); edge++)
-		left -= rarity_of(edge);
-	return corpus->tapes.items[edge->tape];
-}
-
-static void mutate_once(const struct corpus *corpus, struct random *random, struct tape *tape)
-{
-	size_t track = random_below(random, TRACK_COUNT);
-
-	for (size_t i = 0; i < TRACK_COUNT && !tape->lengths[track]; i++)
-		track = random_below(random, TRACK_COUNT);
-	size_t position = random_below(random, tape->lengths[track]);
-	const struct tape *donor = pick_any(corpus, random);
-
-	switch (random_below(random, 4)) {
-	case 0:
-		tape->lengths[track] = (uint16_t)position;
-		break;
-	case 1:
-		memcpy(tape->choices[track], donor->choices[track], TRACK_SIZE);
-		tape->lengths[track] = donor->lengths[track];
-		break;
-	default:
-		tape->choices[track][position] = (uint8_t)random_next(random);
-	}
-}
-
-void corpus_mutate(const struct corpus *corpus, struct random *random, struct tape *tape)
-{
-	*tape = *pick_rare(corpus, random);
-	/* So a mutation gets to mixtures that a fresh draw hardly ever has. */
-	for (size_t i = 1; i < tape->lengths[TRACK_THEMES]; i++)
-		if (by_chance(random, ADDED_THEMES))
-			tape->choices[TRACK_THEMES][i] = ALWAYS_ONE_IN;
-	for (size_t track = TRACK_THEMES + 1; track < TRACK_COUNT; track++)
-		if (by_chance(random, REDRAWN_TRACKS))
-			tape->lengths[track] = 0;
-	for (uint64_t count = 1 + random_below(random, MOST_MUTATIONS); count; count--)
-		mutate_once(corpus, random, tape);
 }

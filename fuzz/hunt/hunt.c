@@ -13,7 +13,8 @@
 
 enum {
 	BUILTIN_BATCH = 1024,
-	PROGRAM_BATCH = 16, /* for each thread */
+	PROGRAM_BATCH = 16,  /* for each thread */
+	BACKEND_SIDES = 240, /* twice a multiple of any number of back ends */
 };
 
 /* Where the scenarios of a batch come from. */
@@ -27,8 +28,10 @@ struct hunt_try {
 	bool is_done;
 	struct scenario *scenario; /* kept only if it fails */
 	struct examination examination;
-	struct tape *tape; /* these two only with edges */
+	struct tape tape; /* these only with edges */
 	uint8_t *map;
+	size_t aim; /* the edge for which it is a mutation, or 0 */
+	double seconds;
 };
 
 struct batch {
@@ -52,26 +55,36 @@ struct symrig_error *hunt_draw(uint64_t seed, uint64_t number, struct scenario *
 	return generate_scenario(&chooser, origin, scenario);
 }
 
+static bool is_guided(const struct hunt *hunt)
+{
+	return hunt->guide.span && !hunt->plan.is_blind;
+}
+
 static struct symrig_error *supply(const struct batch *batch, uint64_t turn, struct random *dice,
 				   struct hunt_try *try)
 {
-	const struct hunt_plan *plan = &batch->hunt->plan;
-	const struct corpus *corpus = &batch->hunt->corpus;
+	const struct hunt *hunt = batch->hunt;
+	const struct hunt_plan *plan = &hunt->plan;
 	uint64_t number = turn * plan->shards + plan->shard;
 	struct chooser chooser = chooser_from_seed(plan->seed, number);
 	AUTO_FREE char *origin = origin_of(plan->seed, number);
 
 	if (batch->supply == SUPPLY_MERGED)
 		return scenario_load(batch->merged->entries.items[turn].path, &try->scenario);
-	if (corpus->span && !plan->is_blind)
-		chooser.tape = try->tape = must_calloc(1, sizeof(*try->tape));
-	if (try->tape && batch->supply == SUPPLY_CORPUS)
-		*try->tape = *corpus->tapes.items[turn];
-	else if (try->tape && corpus_is_due(corpus, dice))
-		corpus_mutate(corpus, dice, try->tape);
+	chooser.tape = is_guided(hunt) ? &try->tape : NULL;
+	if (batch->supply == SUPPLY_CORPUS)
+		tape_copy(&try->tape, &hunt->corpus.tapes.items[turn]);
+	else if (guide_is_due(&hunt->guide, dice))
+		try->aim = guide_mutate(&hunt->guide, dice, &try->tape);
 	else
 		return generate_scenario(&chooser, origin, &try->scenario);
 	return generate_scenario(&chooser, "a mutation of the corpus", &try->scenario);
+}
+
+/* It goes on the tape, since an edge may be in one back end alone. */
+static uint64_t choose_backend(struct hunt_try *try, struct random *dice)
+{
+	return tape_choose(&try->tape, __LINE__, BACKEND_SIDES, random_next(dice) % BACKEND_SIDES);
 }
 
 static struct symrig_error *try_one(void *context, size_t index)
@@ -82,37 +95,40 @@ static struct symrig_error *try_one(void *context, size_t index)
 	struct random dice =
 		chooser_from_seed(~hunt->plan.seed ^ hunt->plan.shard, batch->first + index).random;
 	SCOPED(trace_deinit) struct trace trace = { 0 };
+	double started = seconds_now();
 
 	if (must_stop(hunt->plan.deadline))
 		return NULL;
 	TRY(supply(batch, batch->first + index, &dice, try));
-	if (hunt->corpus.span)
+	if (hunt->guide.span)
 		TRY(trace_init(&trace, &hunt->edges, hunt->plan.subject, hunt->tested.harness));
 	struct reduce_options options = { .subject = trace.subject ?: hunt->tested.subject,
 					  .against = hunt->against.subject };
 
 	TRY(batch->supply == SUPPLY_MERGED
 		    ? examine(&options, try->scenario, &try->examination)
-		    : examine_once(&options, try->scenario, random_next(&dice), &try->examination));
+		    : examine_once(&options, try->scenario, choose_backend(try, &dice),
+				   &try->examination));
 	if (trace.map)
-		try->map = memcpy(must_calloc(hunt->corpus.span, 1), trace.map, hunt->corpus.span);
+		try->map = memcpy(must_calloc(hunt->guide.span, 1), trace.map, hunt->guide.span);
+	try->seconds = seconds_now() - started;
 	if (!try->examination.failures.count)
 		scenario_destroy(TAKE(try->scenario));
 	try->is_done = true;
 	return NULL;
 }
 
-static struct symrig_error *sort_try(struct hunt *hunt, enum supply supply, uint64_t turn,
+static struct symrig_error *sort_try(struct hunt *hunt, enum supply supply,
 				     const struct hunt_try *try)
 {
 	const struct examination *examination = &try->examination;
-	size_t tape = supply == SUPPLY_CORPUS ? (size_t)turn : hunt->corpus.tapes.count;
-	bool reaches_more = try->map && corpus_learn(&hunt->corpus, try->map, tape);
+	struct run run = { is_guided(hunt) ? &try->tape : NULL, try->aim, try->map, try->seconds };
+	bool reaches_more = try->map && guide_learn(&hunt->guide, &run);
 
 	if (supply == SUPPLY_CORPUS)
 		return NULL;
-	if (reaches_more && try->tape)
-		TRY(corpus_add(&hunt->corpus, try->tape));
+	if (reaches_more && run.tape)
+		TRY(corpus_add(&hunt->corpus, run.tape));
 	hunt->drawn++;
 	++*(examination->is_shared ? &hunt->shared : &hunt->verdicts[examination->verdict]);
 	vector_each(failure, &examination->failures)
@@ -134,12 +150,12 @@ static struct symrig_error *run_batch(struct hunt *hunt, struct batch *batch, si
 		progress_show(progress, "hunt: %" PRIu64 " scenarios, %zu causes, %.0f s",
 			      hunt->drawn, hunt->causes.list.count,
 			      seconds_now() - progress->started);
-		error = sort_try(hunt, batch->supply, batch->first + i, &tries[i]);
+		error = sort_try(hunt, batch->supply, &tries[i]);
 	}
 	for (struct hunt_try *try = tries; try < tries + size; try++) {
 		scenario_destroy(try->scenario);
 		examination_deinit(&try->examination);
-		free(try->tape);
+		tape_deinit(&try->tape);
 		free(try->map);
 	}
 	return error;
@@ -203,8 +219,10 @@ static struct symrig_error *search(struct hunt *hunt)
 	TRY(triage_resume(hunt));
 	if (hunt_is_merge(plan))
 		return merge(hunt);
-	if (hunt->edges.all.count)
-		TRY(corpus_open(&hunt->corpus, hunt->causes.folder, edges_span(&hunt->edges)));
+	if (hunt->edges.all.count) {
+		guide_init(&hunt->guide, edges_span(&hunt->edges));
+		TRY(corpus_open(&hunt->corpus, hunt->causes.folder));
+	}
 	TRY(run_batches(hunt, (struct batch){ .supply = SUPPLY_CORPUS },
 			plan->is_blind ? 0 : hunt->corpus.tapes.count));
 	return run_batches(hunt, (struct batch){ .supply = SUPPLY_DRAWN },
@@ -224,6 +242,7 @@ void hunt_deinit(struct hunt *hunt)
 	known_failures_deinit(&hunt->known);
 	edges_deinit(&hunt->edges);
 	corpus_deinit(&hunt->corpus);
+	guide_deinit(&hunt->guide);
 	harnessed_deinit(&hunt->tested);
 	harnessed_deinit(&hunt->against);
 }

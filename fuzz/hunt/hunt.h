@@ -7,6 +7,7 @@
 #include "fuzz/hunt/causes.h"
 #include "fuzz/hunt/corpus.h"
 #include "fuzz/hunt/edges.h"
+#include "fuzz/hunt/guide.h"
 #include "fuzz/hunt/known.h"
 
 struct hunt_plan {
@@ -41,6 +42,7 @@ struct hunt {
 	struct known_failures known;
 	struct edges edges;
 	struct corpus corpus;
+	struct guide guide;
 	struct harnessed tested, against;
 	uint64_t drawn, verdicts[VERDICT_COUNT];
 	uint64_t shared;   /* scenarios that failed only as `against` does */

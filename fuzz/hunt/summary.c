@@ -60,9 +60,9 @@ bool hunt_report(struct hunt *hunt, double seconds)
 	}
 	if (hunt->shared)
 		printf("%s %" PRIu64 " no worse than before", separator, hunt->shared);
-	if (hunt->corpus.span)
+	if (hunt->guide.span)
 		printf("\n%zu of %zu edges reached, and %zu scenarios in the corpus",
-		       hunt->corpus.edge_count, hunt->edges.all.count, hunt->corpus.tapes.count);
+		       hunt->guide.edge_count, hunt->edges.all.count, hunt->corpus.tapes.count);
 	printf("\n%zu finding%s, and %zu that the catalogue has\n", counts[0],
 	       counts[0] == 1 ? "" : "s", counts[1]);
 	if (hunt->fickle)

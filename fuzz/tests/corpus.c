@@ -6,6 +6,10 @@
 #include "fixtures/writers/fixture.h"
 #include "fuzz/generate/generate.h"
 
+enum {
+	TAPES = 40
+};
+
 static char *play(struct tape *tape, uint64_t number)
 {
 	SCOPED(buffer_deinit) struct buffer text = { 0 };
@@ -16,34 +20,54 @@ static char *play(struct tape *tape, uint64_t number)
 	return must_strdup(buffer_text(&text));
 }
 
-START_TEST(a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid)
+START_TEST(a_blank_tape_changes_no_scenario)
+{
+	for (uint64_t number = 0; number < TAPES; number++) {
+		SCOPED(tape_deinit) struct tape tape = { 0 };
+		AUTO_FREE char *plain = play(NULL, number), *recorded = play(&tape, number);
+
+		ck_assert_str_eq(recorded, plain);
+	}
+}
+END_TEST
+
+START_TEST(a_saved_tape_draws_its_scenario_again)
 {
 	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
 	SCOPED(corpus_deinit) struct corpus saved = { 0 }, loaded = { 0 };
-	AUTO_FREE struct tape *tape = must_calloc(1, sizeof(*tape));
-	struct random random = { 1 };
+	char *texts[TAPES];
 
 	assert_ok(scratch_init(&scratch));
-	assert_ok(corpus_open(&saved, scratch.path, 1));
-	for (uint64_t number = 0; number < 20; number++) {
-		memset(tape, 0, sizeof(*tape));
-		free(play(tape, number));
-		assert_ok(corpus_add(&saved, tape));
-	}
-	assert_ok(corpus_open(&loaded, scratch.path, 1));
-	ck_assert_uint_eq(loaded.tapes.count, 20);
-	for (uint64_t number = 0; number < 20; number++) {
-		AUTO_FREE char *drawn = play(NULL, number);
-		AUTO_FREE char *again = play(loaded.tapes.items[number], 999);
+	assert_ok(corpus_open(&saved, scratch.path));
+	for (size_t i = 0; i < TAPES; i++) {
+		SCOPED(tape_deinit) struct tape tape = { 0 };
 
-		ck_assert_str_eq(again, drawn);
+		if (i % 4)
+			tape_mutate(&tape, vector_last(&saved.tapes), i);
+		texts[i] = play(&tape, i);
+		assert_ok(corpus_add(&saved, &tape));
 	}
-	for (uint64_t number = 0; number < 200; number++) {
+	assert_ok(corpus_open(&loaded, scratch.path));
+	ck_assert_uint_eq(loaded.tapes.count, TAPES);
+	for (size_t i = 0; i < TAPES; i++) {
+		AUTO_FREE char *first = texts[i], *again = play(&loaded.tapes.items[i], 999);
+
+		ck_assert_str_eq(again, first);
+	}
+}
+END_TEST
+
+START_TEST(mutations_of_mutations_are_valid)
+{
+	SCOPED(tape_deinit) struct tape tape = { 0 };
+
+	for (uint64_t number = 0; number < 300; number++) {
 		OWNED(scenario_destroy) struct scenario *scenario = NULL;
 		OWNED(fixture_destroy) struct fixture *fixture = NULL;
+		SCOPED(tape_deinit) struct tape parent = tape;
 
-		corpus_mutate(&loaded, &random, tape);
-		AUTO_FREE char *text = play(tape, number);
+		tape_mutate(&tape, &parent, number);
+		AUTO_FREE char *text = play(&tape, number);
 
 		assert_ok(scenario_parse("mutation.scn", text, strlen(text), &scenario));
 		OWNED(error_destroy)
@@ -54,32 +78,21 @@ START_TEST(a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid)
 }
 END_TEST
 
-START_TEST(the_tape_of_a_rare_edge_is_mutated_most)
+START_TEST(one_choice_more_or_less_shifts_no_other)
 {
-	SCOPED(scratch_deinit) struct scratch scratch = { 0 };
-	SCOPED(corpus_deinit) struct corpus corpus = { 0 };
-	AUTO_FREE struct tape *tape = must_calloc(1, sizeof(*tape));
-	struct random random = { 1 };
-	size_t from_rare = 0;
+	SCOPED(tape_deinit) struct tape first = { 0 }, second = { 0 };
 
-	assert_ok(scratch_init(&scratch));
-	assert_ok(corpus_open(&corpus, scratch.path, 3));
-	for (uint8_t number = 0; number < 2; number++) {
-		ck_assert(corpus_learn(&corpus, (uint8_t[]){ 1, 1, number }, number));
-		/* Mutations seldom touch a track that is not in use. */
-		tape->lengths[TRACK_THEMES] = 1;
-		tape->choices[TRACK_COUNT - 1][1] = number;
-		assert_ok(corpus_add(&corpus, tape));
-	}
-	for (int i = 0; i < 100; i++)
-		ck_assert(!corpus_learn(&corpus, (uint8_t[]){ 1, 1, 0 }, 2));
-	for (int i = 0; i < 200; i++) {
-		corpus_mutate(&corpus, &random, tape);
-		from_rare += tape->choices[TRACK_COUNT - 1][1];
-	}
-	ck_assert_uint_gt(from_rare, 170);
+	for (uint16_t line = 1; line <= 3; line++)
+		tape_choose(&first, line, 100, 10U * line);
+	tape_choose(&first, 3, 100, 31);
+	tape_copy(&second, &first);
+	ck_assert_uint_eq(tape_choose(&second, 7, 100, 77), 77);
+	ck_assert_uint_eq(tape_choose(&second, 3, 100, 0), 30);
+	ck_assert_uint_eq(tape_choose(&second, 1, 100, 0), 10);
+	ck_assert_uint_eq(tape_choose(&second, 3, 100, 0), 31);
+	ck_assert_uint_eq(tape_choose(&second, 3, 100, 99), 99);
 }
 END_TEST
 
-TEST_SUITE("corpus", a_saved_tape_draws_its_scenario_again_and_its_mutations_are_valid,
-	   the_tape_of_a_rare_edge_is_mutated_most)
+TEST_SUITE("corpus", a_blank_tape_changes_no_scenario, a_saved_tape_draws_its_scenario_again,
+	   mutations_of_mutations_are_valid, one_choice_more_or_less_shifts_no_other)
