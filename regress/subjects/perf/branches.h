@@ -1,6 +1,7 @@
 /*
- * The field brstacksym of perf script: "from+0x10/to+0x0/P/-/-/0 " for each branch. It comes after
- * the sampled ip and its name, which perf adds by itself in a pipe.
+ * The field brstacksym of perf script: "from+0x10 (dso)/to+0x0 (dso)/P/-/-/0 " for each branch. It
+ * follows the sampled ip and its name, which perf adds by itself in a pipe, with no blank between.
+ * So the dso is asked for too, or else a name's first letters could be the offset's last digits.
  */
 #pragma once
 

@@ -209,7 +209,7 @@ static void script_plan(struct call *call, const struct subject *subject,
 	/* Its letter changed after 4.0. */
 	words_add(&call->arguments, "--fields");
 	if (role == FRAME_FROM || role == FRAME_TO)
-		words_printf(&call->arguments, "%sip,sym,symoff,brstacksym",
+		words_printf(&call->arguments, "%sip,sym,symoff,dso,brstacksym",
 			     has_times ? "time," : "");
 	else
 		words_printf(&call->arguments, "%s%s,sym,symoff,dso%s", has_times ? "time," : "",

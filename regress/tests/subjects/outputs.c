@@ -51,18 +51,25 @@ END_TEST
 
 START_TEST(script_reads_branches_where_the_sample_has_another_name)
 {
-	static const char *const names[] = { "f+0x1", "[unknown]", "other+0x20" };
+	static const char *const names[] = { "f+0x1", "f+0x1a", "[unknown]", "other+0x20" };
+	/* As new perfs print an end, as 5.10 does, and with no dso. */
+	static const char *const dsos[] = { " (/a (1)/b (deleted))", "(/bin/a)", "" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(names) * ARRAY_SIZE(dsos); i++) {
 		SCOPED(buffer_deinit) struct buffer branches = { 0 };
+		const char *dso = dsos[i % ARRAY_SIZE(dsos)];
 		PARSE(parse_timed, " 1.000007:  10 f+0x1 (/bin/a)\n");
 
-		buffer_printf(&branches, " 1.000007:  10 %ssource+0x2/target+0x3/P/-/-/0\n",
-			      names[i]);
+		buffer_printf(&branches,
+			      " 1.000007:  10 %s (/bin/a)add+0x2%s/target+0x3%s/P/-/-/0  "
+			      "[unknown]%s/last+0x4%s/P/-/-/0\n",
+			      names[i / ARRAY_SIZE(dsos)], dso, dso, dso, dso);
 		script_parse(&branches, FRAME_FROM, true, &answers);
 		ck_assert_int_eq(answers.outcome, OUTCOME_ANSWERED);
-		assert_answer(FRAME(0, 1), "source", 2, NULL);
-		assert_answer(FRAME(0, 2), "target", 3, NULL);
+		assert_answer(FRAME(0, 1), "add", 2, NULL);
+		assert_answer(FRAME(0, 2), NULL, 0, NULL);
+		assert_answer(FRAME(0, 3), "target", 3, NULL);
+		assert_answer(FRAME(0, 4), "last", 4, NULL);
 	}
 }
 END_TEST
