@@ -216,12 +216,20 @@ static bool suits_machine(const struct oracle *oracle, const struct candidate *c
 }
 
 /* A real kernel has code at that label, and its recorded map covers that. */
-static bool has_empty_trampoline(const struct candidate *candidate)
+static bool has_empty_trampoline(const struct world *world)
 {
-	const struct image *kernel = candidate->fixture->world->recorded_kernel.image;
+	const struct image *kernel = world->recorded_kernel.image;
 	uint64_t place;
 
 	return kernel && find_entry_trampoline(kernel, &place) && place >= kernel->text_end;
+}
+
+/* A scenario may state these, but dropping a line must not bring them about. */
+static bool is_unreal(const struct candidate *candidate)
+{
+	const struct world *world = candidate->fixture->world;
+
+	return has_empty_trampoline(world) || world->has_code_over_module;
 }
 
 void oracle_learn(struct oracle *oracle, const struct candidate *candidate)
@@ -243,7 +251,7 @@ bool oracle_admits(const struct oracle *oracle, struct candidate *candidate, uin
 	*misfit = error ? error->line
 			: check_sites(candidate->fixture, (struct table *)&oracle->sites, false);
 	return !error && !*misfit && suits_machine(oracle, candidate) &&
-	       (oracle->has_empty_trampoline || !has_empty_trampoline(candidate)) &&
+	       (oracle->is_unreal || !is_unreal(candidate)) &&
 	       has_canary(oracle, candidate->fixture) &&
 	       (!target || makes_claim(oracle, candidate)) &&
 	       (!oracle->builtin_passes || builtin_passes(oracle, candidate->fixture)) &&
@@ -424,7 +432,7 @@ struct symrig_error *oracle_init(struct oracle *oracle, const struct reduce_opti
 	TRY(subject_create("builtin", NULL, &oracle->builtin));
 	TRY(fixture_create(input->scenario, &input->fixture));
 	oracle->arch = input->fixture->world->arch;
-	oracle->has_empty_trampoline = has_empty_trampoline(input);
+	oracle->is_unreal = is_unreal(input);
 	oracle->runs++;
 	TRY(run(oracle, input, &oracle->first));
 	oracle->builtin_passes = builtin_passes(oracle, input->fixture);

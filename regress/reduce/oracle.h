@@ -27,8 +27,8 @@ struct oracle {
 	bool builtin_passes;
 
 	const struct arch *arch; /* the input's */
-	bool has_empty_trampoline;
-	struct judgement first; /* on the input */
+	bool is_unreal;		 /* no machine could be as the input is */
+	struct judgement first;	 /* on the input */
 	const struct finding *finding;
 	uint64_t claim;	       /* all that the truth says of the finding's frame */
 	bool names_other_code; /* the subject's name for it is one that the scenario defines */

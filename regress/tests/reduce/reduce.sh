@@ -133,3 +133,9 @@ printf '%s\n' 'scenario 2' 'kernel k' 'func work' 'label _entry_trampoline' 'fun
 exits 0 "$SYMRIG" reduce trampoline.scn \
 	-s "cmd:! grep -qa _trampoline \"\$SYMRIG_INPUT\" || kill -SEGV \$\$; '$SYMRIG' resolve \"\$@\""
 grep -A 1 'label _entry_trampoline' out | grep -q func || fail "$(cat out)"
+
+# Nor does it generate code where a module is loaded.
+printf '%s\n' 'scenario 2' 'kernel k' 'func main' 'module m' 'func work' 'boot k' record \
+	'insmod m at=0xffffffffc0000000' 'rmmod m' 'register prog at=0xffffffffc0000000' 'sample main' >reused.scn
+exits 0 "$SYMRIG" reduce reused.scn --test "[ \$(grep -c at=0xffffffffc0000000 \"\$1\") = 2 ]"
+has out rmmod
