@@ -125,7 +125,7 @@ static struct symrig_error *take_up(struct causes *causes, const struct reduce_o
 	const char *trouble = saved_comment(scenario, TROUBLE, &causes->strings);
 
 	/* Another report may come before its own. */
-	if (is_sanitizer_report(trouble)) {
+	if (is_report_with_place(trouble)) {
 		signature_deinit(signature);
 		signature_of_report(signature, *vector_add(&causes->reports, trouble));
 	}

@@ -8,7 +8,7 @@ static void sign(struct signature *signature, const struct fixture *fixture,
 		 const struct judgement *judgement, const struct finding *finding,
 		 const char *backend)
 {
-	if (is_sanitizer_report(judgement->diagnostic))
+	if (is_report_with_place(judgement->diagnostic))
 		return signature_of_report(signature, judgement->diagnostic);
 	/* Once it has given up, which frame has no answer says nothing. */
 	signature_init(signature, fixture, judgement->verdict,

@@ -132,3 +132,24 @@ SYMRIG_CATALOGUE=crashes exits 0 "$SYMRIG" run "${fragile[@]}" --update-baseline
 has fragile.txt 'in-pipe script crash'
 SYMRIG_CATALOGUE=crashes exits 1 "$SYMRIG" hunt "${fragile[@]}" -o apart --merge elsewhere
 has apart/*.scn register
+
+echo "a report with no frames, as in a container, does not make all such crashes one"
+mkdir frameless
+printf '%s\n' 'scenario 2' 'kernel k' 'boot k' 'record format=pipe' 'register prog' 'sample prog' \
+	>frameless/bpf.scn
+printf '%s\n' 'scenario 2' 'program app strip' 'func work' 'exec app' record 'sample work' \
+	'provide file app' >frameless/stripped.scn
+stand_in reports "rows=\$('$SYMRIG' resolve \"\$@\")
+	case \$(od -An -j8 -N1 -tu1 \"\$2\")\$rows in \ \ 16*bpf*|*no-symbol*)
+		echo '==1==ERROR: AddressSanitizer: SEGV on unknown address' >&2 ;;
+	esac
+	[ \"\$SYMRIG_DEMANGLE\" = 1 ] || [ -z \"\$FRAMES\" ] || echo '  #0 0x10 in read_name a.c:1' >&2
+	echo \"\$rows\""
+exits 1 "$SYMRIG" hunt --subject "cmd:./reports \"\$@\"" --no-catalogue -o two --merge frameless
+has out "2 findings"
+
+echo "and its reduction may lead to the report that has them"
+mkdir framed
+sed 's/^kernel k/&\nfunc _Z4workv demangled=work/' frameless/bpf.scn >framed/bpf.scn
+FRAMES=1 exits 1 "$SYMRIG" hunt --subject "cmd:./reports \"\$@\"" --no-catalogue -o one --merge framed
+has one/*.scn "SEGV in read_name"

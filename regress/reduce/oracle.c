@@ -308,8 +308,10 @@ static bool fails_alike(const struct oracle *oracle, const struct candidate *can
 {
 	if (!text_is(judgement->backend ?: "", oracle->first.backend ?: ""))
 		return false;
-	if (is_sanitizer_report(oracle->first.diagnostic))
+	if (is_report_with_place(oracle->first.diagnostic))
 		return text_is(judgement->diagnostic ?: "", oracle->first.diagnostic);
+	if (is_sanitizer_report(oracle->first.diagnostic))
+		return starts_with(judgement->diagnostic ?: "", oracle->first.diagnostic);
 	if (!oracle->finding)
 		return judgement->verdict == oracle->first.verdict &&
 		       (judgement->verdict == VERDICT_WRONG ||

@@ -16,3 +16,10 @@ static inline bool is_sanitizer_report(const char *diagnostic)
 {
 	return diagnostic && starts_with(diagnostic, REPORT_PREFIX);
 }
+
+/* A report has no frames if its symbolizer did not start, as in a container that perf has entered.
+ */
+static inline bool is_report_with_place(const char *diagnostic)
+{
+	return is_sanitizer_report(diagnostic) && strchr(diagnostic + strlen(REPORT_PREFIX), ' ');
+}
