@@ -66,7 +66,8 @@ bool hunt_report(struct hunt *hunt, double seconds)
 	printf("\n%zu finding%s, and %zu that the catalogue has\n", counts[0],
 	       counts[0] == 1 ? "" : "s", counts[1]);
 	if (hunt->fickle)
-		printf("%" PRIu64 " failures did not come back when tried again\n", hunt->fickle);
+		printf("%" PRIu64 " failure%s did not come back when tried again\n", hunt->fickle,
+		       hunt->fickle == 1 ? "" : "s");
 	/* A subject that reads nothing has not passed. */
 	bool read_nothing = hunt->verdicts[VERDICT_UNSUPPORTED] && !hunt->verdicts[VERDICT_PASS];
 

@@ -10,6 +10,7 @@
 
 enum {
 	GRACE_SECONDS = 10, /* for the reduction that is under way at the deadline */
+	RETRIES = 4,	    /* some faults of perf show in most runs, but not in all */
 	FIRST_RECHECK = 16,
 	TRIES_PER_RECHECK = 400, /* which take some five times as long as it does */
 };
@@ -234,7 +235,8 @@ struct symrig_error *triage_failure(struct hunt *hunt, const struct scenario *sc
 	    (must_stop(hunt->plan.deadline) &&
 	     (hunt->causes.list.count || hunt->causes.unfinished.count)))
 		return NULL;
-	TRY(specimen_init(&specimen, scenario, &options, failure->backend));
+	for (int i = 0; i < RETRIES && !specimen.reduction.scenario; i++)
+		TRY(specimen_init(&specimen, scenario, &options, failure->backend));
 	hunt->fickle += !specimen.reduction.scenario;
 	return specimen.reduction.scenario ? confirm(hunt, &specimen, origin) : NULL;
 }

@@ -153,3 +153,13 @@ mkdir framed
 sed 's/^kernel k/&\nfunc _Z4workv demangled=work/' frameless/bpf.scn >framed/bpf.scn
 FRAMES=1 exits 1 "$SYMRIG" hunt --subject "cmd:./reports \"\$@\"" --no-catalogue -o one --merge framed
 has one/*.scn "SEGV in read_name"
+
+echo "a failure that misses a run is still found, and one that never comes back is counted"
+stand_in flaky "echo >>'$PWD/runs'
+	'$SYMRIG' resolve \"\$@\" | if [ \$(wc -l <'$PWD/runs') \$PASSES 2 ]; then cat; else sed 's/\tprog\t/\tother\t/'; fi"
+flaky=("$SYMRIG" hunt --subject "cmd:$PWD/flaky \"\$@\"" --no-catalogue -j 1)
+PASSES=-eq exits 1 "${flaky[@]}" -o mostly --merge framed
+has out "1 finding,"
+rm runs
+PASSES=-ge exits 1 "${flaky[@]}" -o once --merge framed
+has out "1 failure did not come back"
