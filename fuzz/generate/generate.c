@@ -171,7 +171,7 @@ static void draw_recording(struct generator *gen)
 	}
 	chooser_turn_to(gen->chooser, TRACK_RECORD);
 	draw_record(gen);
-	/* Short recordings are quick to reduce, so only those that lead somewhere grow. */
+	/* Short recordings are quick to reduce, so only a mutation has a long one. */
 	size_t growth = choose_growth(gen->chooser, 64);
 
 	chooser_turn_to(gen->chooser, TRACK_RECORDING);

@@ -94,8 +94,7 @@ size_t guide_mutate(const struct guide *guide, struct random *random, struct tap
 	double total = 0;
 	size_t aim = 0;
 
-	/* Each takes over with its share of the total so far, so in the end with its share of all.
-	 */
+	/* A weighted draw: each edge takes over with its share of the total so far. */
 	for (size_t i = 1; i < guide->span; i++) {
 		double promise = promise_of(&guide->edges[i]);
 
