@@ -48,6 +48,23 @@ START_TEST(every_draw_is_valid_and_builtin_passes_it)
 }
 END_TEST
 
+START_TEST(builtin_passes_an_outsider_whose_parent_split_a_moved_file)
+{
+	static const char text[] =
+		"scenario 2\nprogram app\nfunc first size=0x1000\nfunc second\n"
+		"record\nexit\noutside 100\nexec app\nfork 102\n"
+		"mprotect second+0x20\nsample second pid=102\nprovide file app moved\n";
+	OWNED(subject_destroy) struct subject *builtin = NULL;
+	OWNED(scenario_destroy) struct scenario *scenario = NULL;
+	SCOPED(judgement_deinit) struct judgement judgement = { 0 };
+
+	assert_ok(subject_create("builtin", NULL, &builtin));
+	assert_ok(scenario_parse("outsider.scn", text, strlen(text), &scenario));
+	assert_ok(judge_scenario(builtin, scenario, &judgement, NULL));
+	ck_assert_int_eq(judgement.verdict, VERDICT_PASS);
+}
+END_TEST
+
 /* Each is a case that about one draw in a million has. */
 START_TEST(builtin_passes_the_rare_draws)
 {
@@ -141,6 +158,7 @@ START_TEST(a_seed_draws_the_same_with_any_compiler)
 }
 END_TEST
 
-TEST_SUITE("draw", every_draw_is_valid_and_builtin_passes_it, builtin_passes_the_rare_draws,
-	   the_draws_use_every_statement_that_a_machine_can_cause,
+TEST_SUITE("draw", every_draw_is_valid_and_builtin_passes_it,
+	   builtin_passes_an_outsider_whose_parent_split_a_moved_file,
+	   builtin_passes_the_rare_draws, the_draws_use_every_statement_that_a_machine_can_cause,
 	   the_draws_are_machines_that_could_exist, a_seed_draws_the_same_with_any_compiler)
