@@ -47,9 +47,9 @@ static void put_names(struct buffer *out, const struct true_frame *frame)
 	bool has_choice = names + frame->alternative_count + may_lack > 1 || (is_data && may_lack);
 	const char *bar = "";
 
-	/* perf puts no blank between the sampled function and the first branch. */
-	buffer_puts(out, frame->id.role == FRAME_FROM && frame->id.index == 1 ? ".*[] 0-9a-f]"
-									      : ".*[ /]");
+	/* perf puts no blank between the sampled dso and the first branch. */
+	buffer_puts(out,
+		    frame->id.role == FRAME_FROM && frame->id.index == 1 ? ".*\\) *" : ".*[ /]");
 	buffer_puts(out, has_choice ? "(" : "");
 	for (size_t i = 0; i < names; i++, bar = "|") {
 		buffer_puts(out, bar);
