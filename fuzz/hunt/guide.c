@@ -42,7 +42,7 @@ void guide_deinit(struct guide *guide)
 	free(guide->edges);
 }
 
-static struct parent *make_parent(struct guide *guide, const struct run *run)
+static struct parent *make_parent(struct guide *guide, const struct traced_run *run)
 {
 	struct parent *parent = must_calloc(1, sizeof(*parent));
 
@@ -52,7 +52,7 @@ static struct parent *make_parent(struct guide *guide, const struct run *run)
 	return parent;
 }
 
-bool guide_learn(struct guide *guide, const struct run *run)
+bool guide_learn(struct guide *guide, const struct traced_run *run)
 {
 	size_t before = guide->edge_count;
 	struct parent *parent = NULL;

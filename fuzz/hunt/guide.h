@@ -14,7 +14,7 @@ struct guide {
 	uint64_t parents;	   /* runs that could be mutated */
 };
 
-struct run {
+struct traced_run {
 	const struct tape *tape; /* NULL if it is only to be counted */
 	size_t aim;		 /* from guide_mutate(), or 0 */
 	const uint8_t *map;
@@ -24,7 +24,7 @@ struct run {
 void guide_init(struct guide *guide, size_t span);
 void guide_deinit(struct guide *guide);
 /* Whether the run took an edge that none had before. */
-bool guide_learn(struct guide *guide, const struct run *run);
+bool guide_learn(struct guide *guide, const struct traced_run *run);
 /* Whether to mutate, and not to draw afresh. */
 bool guide_is_due(const struct guide *guide, struct random *random);
 /* Only when it is due. Returns the edge that it aims at. */

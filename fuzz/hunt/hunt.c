@@ -122,7 +122,8 @@ static struct symrig_error *sort_try(struct hunt *hunt, enum supply supply,
 				     const struct hunt_try *try)
 {
 	const struct examination *examination = &try->examination;
-	struct run run = { is_guided(hunt) ? &try->tape : NULL, try->aim, try->map, try->seconds };
+	struct traced_run run = { is_guided(hunt) ? &try->tape : NULL, try->aim, try->map,
+				  try->seconds };
 	bool reaches_more = try->map && guide_learn(&hunt->guide, &run);
 
 	if (supply == SUPPLY_CORPUS)

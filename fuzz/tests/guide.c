@@ -13,7 +13,7 @@ static const struct tape blank;
 static void learn(struct guide *guide, const uint8_t *map, double seconds, int times)
 {
 	while (times--)
-		guide_learn(guide, &(struct run){ &blank, 0, map, seconds });
+		guide_learn(guide, &(struct traced_run){ &blank, 0, map, seconds });
 }
 
 static size_t aims_at(const struct guide *guide, size_t edge)
@@ -38,8 +38,8 @@ START_TEST(a_rare_edge_is_aimed_at_most_until_that_has_been_tried_often)
 	learn(&guide, (uint8_t[]){ 1, 0, 1 }, 1, 1);
 	ck_assert_uint_gt(aims_at(&guide, 2), AIMS * 9 / 10);
 	for (int i = 0; i < 100000; i++)
-		ck_assert(
-			!guide_learn(&guide, &(struct run){ .aim = 2, .map = (uint8_t[3]){ 1 } }));
+		ck_assert(!guide_learn(&guide,
+				       &(struct traced_run){ .aim = 2, .map = (uint8_t[3]){ 1 } }));
 	ck_assert_uint_lt(aims_at(&guide, 2), AIMS / 10);
 }
 END_TEST
@@ -71,7 +71,7 @@ static size_t climb(uint64_t seed, bool is_guided)
 		SCOPED(tape_deinit) struct tape tape = { 0 };
 		struct chooser chooser = chooser_from_seed(seed, number);
 		uint8_t map[1 + ARRAY_SIZE(steps)] = { 1 };
-		struct run run = { is_guided ? &tape : NULL, 0, map, 1 };
+		struct traced_run run = { is_guided ? &tape : NULL, 0, map, 1 };
 
 		chooser.tape = &tape;
 		if (guide_is_due(&guide, &dice))
